@@ -1,0 +1,1 @@
+"""Related items and personal recommendations for any Django model."""

@@ -1,0 +1,128 @@
+"""How an object of any model is referred to: a content type and a typed key."""
+
+import json
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from uuid import UUID
+
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import ImproperlyConfigured
+from django.db import models
+
+Key = Any  # int, UUID or str, by the model's KeyKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyKind:
+    """One kind of primary key. `str(key)` is its text form and `parse` reverses that."""
+
+    column: str
+    postgresql_type: str
+    parse: Callable[[Any], Key]
+    pack: Callable[[Sequence[Key]], bytes]
+    unpack: Callable[[bytes], Sequence[Key]]
+
+
+INTEGER = KeyKind(
+    column="object_int",
+    postgresql_type="bigint",
+    parse=int,
+    pack=lambda keys: struct.pack(f"<{len(keys)}q", *keys),
+    unpack=lambda data: struct.unpack(f"<{len(data) // 8}q", data),
+)
+UNIQUE_ID = KeyKind(
+    column="object_uuid",
+    postgresql_type="uuid",
+    parse=lambda value: value if isinstance(value, UUID) else UUID(value),
+    pack=lambda keys: b"".join([key.bytes for key in keys]),
+    unpack=lambda data: [UUID(bytes=data[at : at + 16]) for at in range(0, len(data), 16)],
+)
+TEXT = KeyKind(
+    column="object_text",
+    postgresql_type="text",
+    parse=str,
+    pack=lambda keys: json.dumps(keys).encode(),
+    unpack=json.loads,
+)
+
+
+def _kind_of_field(field: "models.Field[Any, Any]") -> KeyKind | None:
+    while isinstance(field, models.ForeignKey):
+        field = field.target_field
+    if isinstance(field, models.IntegerField):
+        return INTEGER
+    if isinstance(field, models.UUIDField):
+        return UNIQUE_ID
+    if isinstance(field, models.CharField | models.TextField):
+        return TEXT
+    return None
+
+
+@cache
+def key_kind(model: type[models.Model]) -> KeyKind:
+    kind = _kind_of_field(model._meta.pk)
+    if kind is None:
+        raise ImproperlyConfigured(
+            f"{model._meta.label} has a {type(model._meta.pk).__name__} as its primary key. "
+            "Tags, favourites and recommendations need one integer, UUID or text key."
+        )
+    return kind
+
+
+def key_of(obj: models.Model) -> Key:
+    """The object's key in its proper type, even if it was assigned as a string."""
+    if not isinstance(obj, models.Model):
+        raise TypeError(f"Expected a model instance, got {obj!r}.")
+    if obj.pk is None:
+        raise ValueError(f"This {obj._meta.label} has no primary key. Save it first.")
+    return key_kind(obj._meta.model).parse(obj.pk)
+
+
+@cache
+def root_model(model: type[models.Model]) -> type[models.Model]:
+    """The model that owns the key, so that parent, child and proxy share their links."""
+    pk = model._meta.pk
+    while isinstance(pk, models.OneToOneField) and pk.remote_field.parent_link:
+        pk = pk.target_field.model._meta.pk
+    return pk.model
+
+
+def type_id(model: type[models.Model]) -> int:
+    """The content type of exactly this model: what lists and runs are filed under."""
+    return ContentType.objects.get_for_model(model, for_concrete_model=False).pk
+
+
+def link_type_id(model: type[models.Model]) -> int:
+    """The content type that tags, favourites and dismissals are filed under."""
+    return type_id(root_model(model))
+
+
+class KeyIn(models.Lookup):  # type: ignore[type-arg]
+    """`filter(KeyIn("pk", keys))`: like `__in`, with no limit on the number of keys."""
+
+    prepare_rhs = False
+
+    def __init__(self, name: str, keys: Iterable[Key]) -> None:
+        super().__init__(models.F(name), tuple(keys))
+
+    def _prepared(self, connection: Any) -> tuple[KeyKind, list[Any]]:
+        field = self.lhs.output_field
+        kind = _kind_of_field(field) or TEXT
+        if kind is INTEGER:
+            return kind, list(map(int, self.rhs))
+        return kind, [field.get_db_prep_value(key, connection) for key in self.rhs]
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        column, params = self.process_lhs(compiler, connection)
+        kind, keys = self._prepared(connection)
+        if connection.vendor == "sqlite":
+            sql = f"{column} IN (SELECT value FROM json_each(%s))"
+            return sql, (*params, json.dumps(keys))
+        if connection.vendor == "postgresql":
+            # psycopg adapts a list element by element, many times slower than this literal.
+            array = f"{{{json.dumps(keys)[1:-1]}}}" if kind is INTEGER else keys
+            return f"{column} = ANY(%s::{kind.postgresql_type}[])", (*params, array)
+        return f"{column} IN ({', '.join(['%s'] * len(keys)) or 'NULL'})", (*params, *keys)

@@ -1,0 +1,110 @@
+"""What people attach to items: tags, favourites and dismissals."""
+
+from typing import Any, Self
+
+from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from django_jaccard_rec.keys import Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.limits import MAX_KEY_LENGTH, MAX_TAG_LENGTH
+from django_jaccard_rec.models.fields import ExactCharField
+
+
+class Tag(models.Model):
+    name = ExactCharField(_("name"), max_length=MAX_TAG_LENGTH)
+    folded = ExactCharField(max_length=255, unique=True, editable=False)
+    slug = ExactCharField(_("slug"), max_length=255, unique=True, editable=False)
+
+    class Meta:
+        verbose_name = _("tag")
+        verbose_name_plural = _("tags")
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
+class LinkQuerySet(models.QuerySet[Any]):
+    def of_model(self, model: type[models.Model]) -> Self:
+        """Links to objects of `model`, with their typed key aliased as `item_key`."""
+        links = self.filter(content_type=link_type_id(model))
+        return links.alias(item_key=models.F(key_kind(model).column))
+
+    def of_object(self, obj: models.Model) -> Self:
+        return self.of_model(obj._meta.model).filter(item_key=key_of(obj))
+
+
+class ItemKey(models.Model):
+    """One column per kind of key, so that a join to any model can use an index."""
+
+    object_int = models.BigIntegerField(null=True, editable=False)
+    object_uuid = models.UUIDField(null=True, editable=False)
+    object_text = ExactCharField(max_length=MAX_KEY_LENGTH, null=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def key(self) -> Key:
+        keys = (self.object_int, self.object_uuid, self.object_text)
+        return next(key for key in keys if key is not None)
+
+
+class Link(ItemKey):
+    content_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+", db_index=False)
+
+    objects = LinkQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+def _one_per_item(table: str, other: str) -> list[models.BaseConstraint]:
+    return [
+        models.UniqueConstraint(
+            fields=["content_type", f"object_{kind}", other], name=f"jaccard_rec_{table}_{kind}"
+        )
+        for kind in ("int", "uuid", "text")
+    ]
+
+
+class TaggedItem(Link):
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="links", db_index=False)
+
+    class Meta:
+        default_permissions = ()
+        constraints = _one_per_item("tagged", "tag")
+        indexes = [models.Index(fields=["tag", "content_type"], name="jaccard_rec_tagged_tag")]
+
+    def __str__(self) -> str:
+        return f"Tag {self.tag_id} on {self.key}"
+
+
+class UserLink(Link):
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", db_index=False
+    )
+    created = models.DateTimeField(_("created"), default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+
+class Favourite(UserLink):
+    class Meta:
+        verbose_name = _("favourite")
+        verbose_name_plural = _("favourites")
+        constraints = _one_per_item("favourite", "user")
+        indexes = [models.Index(fields=["user", "content_type"], name="jaccard_rec_favourite_user")]
+
+
+class Dismissal(UserLink):
+    class Meta:
+        default_permissions = ()
+        constraints = _one_per_item("dismissal", "user")
+        indexes = [models.Index(fields=["user", "content_type"], name="jaccard_rec_dismissal_user")]

@@ -1,0 +1,69 @@
+"""The record of runs, and of the changes that wait for the next one."""
+
+from django.contrib.contenttypes.models import ContentType
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from django_jaccard_rec.limits import MAX_KEY_LENGTH
+from django_jaccard_rec.locks import is_held
+from django_jaccard_rec.models.fields import ExactCharField
+
+
+class Run(models.Model):
+    class Status(models.TextChoices):
+        RUNNING = "running", _("running")
+        SUCCEEDED = "succeeded", _("succeeded")
+        FAILED = "failed", _("failed")
+
+    model = models.ForeignKey(
+        ContentType, models.CASCADE, related_name="+", verbose_name=_("model")
+    )
+    full = models.BooleanField(_("full run"), default=True)
+    # A run fanned out over Celery has shard 0, and one child for each attempt at a shard.
+    shard = models.PositiveIntegerField(_("shard"), default=1)
+    shards = models.PositiveIntegerField(_("shards"), default=1)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="attempts")
+    status = models.CharField(
+        _("status"), max_length=10, choices=Status.choices, default=Status.RUNNING
+    )
+    started = models.DateTimeField(_("started"), default=timezone.now)
+    updated = models.DateTimeField(_("last active"), default=timezone.now)
+    error = models.TextField(_("error"), blank=True)
+    # [{"name": "related items", "seconds": 0.4, "count": 900, "written": 12}, ...]
+    stages = models.JSONField(_("stages"), default=list)
+    # Full runs only: see `pipeline.statistics`.
+    statistics = models.JSONField(default=dict)
+    # Hashes of the recommender's declaration and of the keys in its queryset.
+    declaration = models.CharField(max_length=32, blank=True)
+    membership = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        verbose_name = _("run")
+        verbose_name_plural = _("runs")
+        default_permissions = ("view",)
+
+    def __str__(self) -> str:
+        return f"Run {self.pk}"
+
+    @property
+    def lock_name(self) -> str:
+        return f"{self.model_id}-{self.shard}-{self.shards}"
+
+    def was_killed(self) -> bool:
+        """Whether its process died without recording an end, which makes it a failed run."""
+        return self.status == self.Status.RUNNING and self.shard > 0 and not is_held(self.lock_name)
+
+
+class Change(models.Model):
+    """An item to look at again. Rows are only appended, so writers never wait for each other."""
+
+    model = models.ForeignKey(ContentType, models.CASCADE, related_name="+", db_constraint=False)
+    key = ExactCharField(max_length=MAX_KEY_LENGTH, blank=True)  # Blank: any item may have changed.
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Change to {self.key or 'any item'}"
