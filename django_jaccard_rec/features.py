@@ -125,3 +125,18 @@ class Words(FieldFeature):
             stems = splitter.stems([text for _, text in sorted(fields)], limit)
             pairs.extend(zip(repeat(key), stems))
         return pairs
+
+
+def counterparts(source: "Recommender", target: "Recommender") -> list[Feature | None]:
+    """For each feature of `source`, the one of `target` that it is compared with, if any.
+
+    The first `Words` meets the first `Words`, the second the second, and so on for each kind.
+    """
+    unmatched = list(target.features)
+    matches: list[Feature | None] = []
+    for feature in source.features:
+        match = next((other for other in unmatched if other.kind == feature.kind), None)
+        if match is not None:
+            unmatched.remove(match)
+        matches.append(match)
+    return matches
