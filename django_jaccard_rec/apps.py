@@ -10,4 +10,7 @@ class JaccardRecConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from django_jaccard_rec.cleanup import connect_cleanup
+
         autodiscover_modules("recommenders")
+        connect_cleanup()

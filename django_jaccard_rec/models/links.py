@@ -1,21 +1,26 @@
 """What people attach to items: tags, favourites and dismissals."""
 
+from itertools import count
 from typing import Any, Self
 
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
-from django.db import models
+from django.core.exceptions import ValidationError
+from django.db import models, router
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.keys import Key, key_kind, key_of, link_type_id
 from django_jaccard_rec.limits import MAX_KEY_LENGTH, MAX_TAG_LENGTH
 from django_jaccard_rec.models.fields import ExactCharField
+from django_jaccard_rec.models.tagname import TagNameField
+from django_jaccard_rec.slugs import slug_for
+from django_jaccard_rec.tagtext import MAX_FOLDED_LENGTH, clean_name
 
 
 class Tag(models.Model):
-    name = ExactCharField(_("name"), max_length=MAX_TAG_LENGTH)
-    folded = ExactCharField(max_length=255, unique=True, editable=False)
+    name = TagNameField(_("name"), max_length=MAX_TAG_LENGTH)
+    folded = ExactCharField(max_length=MAX_FOLDED_LENGTH, unique=True, editable=False)
     slug = ExactCharField(_("slug"), max_length=255, unique=True, editable=False)
 
     class Meta:
@@ -25,11 +30,56 @@ class Tag(models.Model):
     def __str__(self) -> str:
         return str(self.name)
 
+    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+        using = kwargs.get("using") or router.db_for_write(Tag, instance=self)
+        folded, self.name = self._cleaned_name(using)
+        if folded != self.folded or not self.slug:
+            others = Tag.objects.using(using).exclude(pk=self.pk)
+            slugs = (slug_for(folded, attempt) for attempt in count())
+            self.slug = next(slug for slug in slugs if not others.filter(slug=slug).exists())
+            self.folded = folded
+        if kwargs.get("update_fields"):
+            kwargs["update_fields"] = {*kwargs["update_fields"], "name", "folded", "slug"}
+        super().save(**kwargs)
+
+    def clean(self) -> None:
+        if self.name:
+            try:
+                self._cleaned_name(router.db_for_write(Tag, instance=self))
+            except ValidationError as error:
+                raise ValidationError({"name": error}) from None
+
+    def _cleaned_name(self, using: str) -> tuple[str, str]:
+        folded, shown = clean_name(self.name)
+        if not folded:
+            raise ValidationError(_("A tag needs a name."), code="blank")
+        if twin := Tag.objects.using(using).exclude(pk=self.pk).filter(folded=folded).first():
+            raise ValidationError(
+                _("The tag “%(name)s” already exists. Use it, or merge the two tags."),
+                code="unique",
+                params={"name": twin.name},
+            )
+        return folded, shown
+
+
+class LinkType(models.Expression):
+    """`link_type_id`, found when the query runs: never at import or in an event loop."""
+
+    def __init__(self, model: type[models.Model]) -> None:
+        super().__init__(output_field=models.IntegerField())
+        self.model = model
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", (link_type_id(self.model),)
+
+    def get_group_by_cols(self) -> list[Any]:
+        return []
+
 
 class LinkQuerySet(models.QuerySet[Any]):
     def of_model(self, model: type[models.Model]) -> Self:
         """Links to objects of `model`, with their typed key aliased as `item_key`."""
-        links = self.filter(content_type=link_type_id(model))
+        links = self.filter(content_type=LinkType(model))
         return links.alias(item_key=models.F(key_kind(model).column))
 
     def of_object(self, obj: models.Model) -> Self:

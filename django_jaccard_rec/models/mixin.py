@@ -1,6 +1,26 @@
+from typing import Any
+
+from asgiref.sync import sync_to_async
 from django.db import models
+
+from django_jaccard_rec.models.relations import FavouritesRelation, TagsRelation
 
 
 class RecommendableMixin(models.Model):
+    """Adds tags, favourites and related items to a model, and no column to its table."""
+
+    tags: Any = TagsRelation()
+    favourites: Any = FavouritesRelation()
+
     class Meta:
         abstract = True
+
+    def related_items(self, **options: Any) -> list[Any]:
+        """Takes the options of `shortcuts.related_items`."""
+        # The shortcuts import the models.
+        from django_jaccard_rec.shortcuts import related_items
+
+        return related_items(self, **options)
+
+    async def arelated_items(self, **options: Any) -> list[Any]:
+        return await sync_to_async(self.related_items)(**options)

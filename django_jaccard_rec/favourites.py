@@ -1,0 +1,84 @@
+"""Writing favourites and dismissals. Every call may be repeated, or raced, without harm."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Model
+
+from django_jaccard_rec.changes import mark_changed
+from django_jaccard_rec.keys import Key, key_of
+from django_jaccard_rec.linking import Batch, import_links, insert_links, storable_key, writing
+from django_jaccard_rec.models import Dismissal, Favourite
+from django_jaccard_rec.registry import find_recommender
+
+__all__ = ["bulk_favourite", "dismiss", "favourite", "undismiss", "unfavourite"]
+
+
+def favourite(user: Any, obj: Model) -> None:
+    _refuse_own_relation(obj)
+    _set_link(Favourite, user, obj, present=True)
+
+
+def unfavourite(user: Any, obj: Model) -> None:
+    _refuse_own_relation(obj)
+    _set_link(Favourite, user, obj, present=False)
+
+
+def dismiss(user: Any, obj: Model) -> None:
+    """Keep `obj` out of this user's recommendations."""
+    _set_link(Dismissal, user, obj, present=True)
+
+
+def undismiss(user: Any, obj: Model) -> None:
+    _set_link(Dismissal, user, obj, present=False)
+
+
+def bulk_favourite(pairs: Iterable[tuple[Any, Model]]) -> None:
+    """Import (user, object) pairs. After an error, mend the input and import it all again."""
+
+    def checked() -> Iterator[tuple[Model, Key]]:
+        user_model, accepted = get_user_model(), set()
+        for user, obj in pairs:
+            if obj.__class__ not in accepted:
+                _refuse_own_relation(obj)
+                accepted.add(obj.__class__)
+            yield obj, _user_key(user, user_model)
+
+    def write(batch: Batch, using: str) -> None:
+        for model, rows in batch.items():
+            insert_links(Favourite, model, rows, using)
+
+    import_links(Favourite, checked(), write)
+
+
+def _set_link(link: type[Favourite | Dismissal], user: Any, obj: Model, *, present: bool) -> None:
+    user_key, key = _user_key(user, get_user_model()), storable_key(obj)
+    with writing(link) as using:
+        existing = link.objects.using(using).of_object(obj).filter(user=user_key)
+        if not present:
+            changed = bool(existing.delete()[0])
+        elif changed := not existing.exists():
+            insert_links(link, obj._meta.model, [(key, user_key)], using)
+        if changed:
+            mark_changed(obj._meta.model, [key])
+    getattr(obj, "_prefetched_objects_cache", {}).pop("favourites", None)
+
+
+def _user_key(user: Any, user_model: type[Model]) -> Key:
+    if not isinstance(user, user_model):
+        raise TypeError(
+            f"Expected a {user_model._meta.label} and then an object, got {user!r} first. "
+            "An anonymous visitor must log in."
+        )
+    return key_of(user)
+
+
+def _refuse_own_relation(obj: Model) -> None:
+    recommender = find_recommender(obj.__class__)
+    if recommender and recommender.favourites:
+        raise ImproperlyConfigured(
+            f"{type(recommender).__name__} reads the favourites of {obj._meta.label} from "
+            f"{recommender.favourites!r}, so it would never see this one. Write to that relation."
+        )

@@ -1,0 +1,99 @@
+"""How tags, favourites and dismissals are written."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.db import connections, router, transaction
+from django.db.models import Model
+from django.utils import timezone
+
+from django_jaccard_rec.bulk import insert_rows
+from django_jaccard_rec.changes import mark_changed
+from django_jaccard_rec.cleanup import clean_up_after
+from django_jaccard_rec.keys import UNIQUE_ID, Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.limits import MAX_KEY_LENGTH
+from django_jaccard_rec.models import TaggedItem
+
+# (item key, tag or user) by the item's model.
+Batch = dict[type[Model], list[tuple[Key, Any]]]
+
+_PAIRS_PER_BATCH = 50_000
+
+
+@contextmanager
+def writing(model: type[Model]) -> Iterator[str]:
+    """A transaction that may read before it writes. Gives the alias of its database."""
+    using = router.db_for_write(model)
+    connection = connections[using]
+    with transaction.atomic(using=using, savepoint=False):
+        if connection.vendor == "sqlite":
+            # SQLite waits for another writer only in a transaction that has not read yet.
+            with connection.cursor() as cursor:
+                cursor.execute(f'DELETE FROM "{model._meta.db_table}" WHERE 0')
+        yield using
+
+
+def storable_key(obj: Model) -> Key:
+    key = key_of(obj)
+    if isinstance(key, str) and len(key) > MAX_KEY_LENGTH:
+        raise ValueError(
+            f"The key of {obj._meta.label} {key[:30]!r}… has {len(key)} characters. "
+            f"Tags and favourites need one of at most {MAX_KEY_LENGTH}."
+        )
+    return key
+
+
+def insert_links(
+    link: type[Model], model: type[Model], pairs: Iterable[tuple[Key, Key]], using: str
+) -> None:
+    """Add those (item key, tag or user key) that are not there yet."""
+    # A model with neither the mixin nor a recommender is first heard of here.
+    clean_up_after(model)
+    connection, kind = connections[using], key_kind(model)
+    other = "tag" if link is TaggedItem else "user"
+    shared: dict[str, Any] = {"content_type": link_type_id(model)}
+    if other == "user":
+        shared["created"] = connection.ops.adapt_datetimefield_value(timezone.now())
+    # In one order, so that two transactions cannot each wait for a row of the other.
+    ordered = sorted(pairs)
+    if UNIQUE_ID in (kind, key_kind(link._meta.get_field(other).related_model)):  # type: ignore[arg-type]
+        fields: list[Any] = [link._meta.get_field(name) for name in (kind.column, other)]
+        item_value, other_value = (field.get_db_prep_value for field in fields)
+        ordered = [(item_value(a, connection), other_value(b, connection)) for a, b in ordered]
+    rest = tuple(shared.values())
+    rows = [pair + rest for pair in ordered]
+    insert_rows(link, [kind.column, other, *shared], rows, using=using, ignore_conflicts=True)
+
+
+def import_links(
+    link: type[Model],
+    pairs: Iterable[tuple[Model, Any]],
+    write: Callable[[Batch, str], None],
+) -> None:
+    """Write (item, tag or user) a whole batch at a time, then mark the items as changed once."""
+    changed: dict[type[Model], Sequence[Key] | None] = {}
+    try:
+        for batch in _batches(iter(pairs)):
+            with writing(link) as using:
+                write(batch, using)
+            for model, rows in batch.items():
+                changed[model] = None if model in changed else list({key for key, _ in rows})
+    finally:
+        # Batches written before an error stay, unless the caller's transaction is lost.
+        if not connections[router.db_for_write(link)].needs_rollback:
+            for model, keys in changed.items():
+                mark_changed(model, keys)
+
+
+def _batches(pairs: Iterator[tuple[Model, Any]]) -> Iterator[Batch]:
+    while True:
+        batch: Batch = defaultdict(list)
+        for item, other in islice(pairs, _PAIRS_PER_BATCH):
+            key = storable_key(item)
+            batch[item._meta.model].append((key, other))
+        if not batch:
+            return
+        yield batch

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.db.models import Count, Model, QuerySet
+
+from django_jaccard_rec.keys import key_kind, root_model
+from django_jaccard_rec.models import Tag
+from django_jaccard_rec.models.links import LinkType
+from django_jaccard_rec.reading.arguments import check_count
+from django_jaccard_rec.reading.visibility import visible
+from django_jaccard_rec.registry import find_recommender, recommender_for
+
+
+def most_common(
+    model: type[Model] | str,
+    *,
+    count: int = 20,
+    user: Any = None,
+    queryset: QuerySet[Any] | None = None,
+) -> list[Tag]:
+    """The most used tags, each with the `count` of its items that this reader may see."""
+    check_count(count)
+    items = _countable(model, user, queryset)
+    links = {
+        "links__content_type": LinkType(items.model),
+        f"links__{key_kind(items.model).column}__in": items.order_by().values("pk"),
+    }
+    tags = Tag.objects.filter(**links).annotate(count=Count("links"))
+    return list(tags.order_by("-count", "folded")[:count])
+
+
+def _countable(
+    model: type[Model] | str, user: Any, queryset: QuerySet[Any] | None
+) -> QuerySet[Any]:
+    if isinstance(model, type) and queryset is not None and not find_recommender(model):
+        # With no recommender, only the caller can say what is public.
+        if root_model(queryset.model) is not root_model(model):
+            raise TypeError(
+                f"queryset holds {queryset.model._meta.label}, not {model._meta.label}."
+            )
+        return queryset
+    recommender = recommender_for(model)
+    if queryset is None and isinstance(model, type) and model is not recommender.model:
+        queryset = model._default_manager.all()
+    return visible(recommender, user, queryset)

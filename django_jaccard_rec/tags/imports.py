@@ -1,0 +1,32 @@
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from django.db.models import Model
+
+from django_jaccard_rec.linking import Batch, import_links, insert_links
+from django_jaccard_rec.models import Tag, TaggedItem
+from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
+from django_jaccard_rec.tagtext import clean_name
+
+_NAMES_REMEMBERED = 100_000
+
+
+def bulk_tag(pairs: Iterable[tuple[Model, Tag | str]]) -> None:
+    """Import (object, name) pairs. After an error, mend the input and import it all again."""
+    remembered = lru_cache(_NAMES_REMEMBERED)(clean_name)
+    spellings: dict[str, str] = {}
+
+    def cleaned() -> Iterator[tuple[Model, str]]:
+        for obj, tag in pairs:
+            folded, shown = remembered(tag) if isinstance(tag, str) else clean_name(name_of(tag))
+            if folded:
+                spellings.setdefault(folded, shown)
+                yield obj, folded
+
+    def write(batch: Batch, using: str) -> None:
+        ids = tag_ids(spellings, using)
+        spellings.clear()
+        for model, rows in batch.items():
+            insert_links(TaggedItem, model, [(key, ids[folded]) for key, folded in rows], using)
+
+    import_links(TaggedItem, cleaned(), write)

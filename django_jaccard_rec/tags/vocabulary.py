@@ -1,0 +1,36 @@
+"""From names to tags, creating those that are new."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from django_jaccard_rec.bulk import insert_rows
+from django_jaccard_rec.keys import KeyIn
+from django_jaccard_rec.models import Tag
+from django_jaccard_rec.slugs import slug_for
+
+
+def name_of(tag: Tag | str) -> str:
+    return str(tag.name) if isinstance(tag, Tag) else tag
+
+
+def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
+    """The id of each folded name's tag. Call it inside a transaction."""
+    tags = Tag.objects.using(using).values_list("folded", "pk")
+
+    def find(names: Iterable[str]) -> dict[str, int]:
+        return dict(tags.filter(KeyIn("folded", names)))
+
+    ids = find(spellings) if spellings else {}
+    attempts = count()
+    # A name is still missing after its insert when another tag holds its slug.
+    while missing := sorted(spellings.keys() - ids.keys()):
+        attempt = next(attempts)
+        rows = [(folded, spellings[folded], slug_for(folded, attempt)) for folded in missing]
+        insert_rows(Tag, ["folded", "name", "slug"], rows, using=using, ignore_conflicts=True)
+        ids |= find(missing)
+        if attempt:
+            # Or, under MySQL's REPEATABLE READ, when it is newer than this transaction's
+            # snapshot. Only a locking read sees it then.
+            for folded in sorted(set(missing) - ids.keys()):
+                ids.update(tags.select_for_update().filter(folded=folded))
+    return ids
