@@ -1,0 +1,69 @@
+"""Making sense of what callers pass, or saying what is wrong with it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth import get_user_model
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Model
+
+from django_jaccard_rec.limits import MAX_COUNT
+from django_jaccard_rec.reading.visibility import Narrowing
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.registry import recommender_for
+
+
+def check_count(count: Any) -> None:
+    if not isinstance(count, int) or isinstance(count, bool):
+        raise TypeError(f"count must be a whole number, such as count=5, not {count!r}.")
+    if not 0 <= count <= MAX_COUNT:
+        raise ValueError(f"count must be from 0 to {MAX_COUNT}, not {count}.")
+
+
+def recommender_of(obj: Model) -> Recommender:
+    """The recommender that serves a saved object."""
+    recommender = recommender_for(model_of(obj))
+    if obj.pk is None or obj._state.adding:
+        raise ValueError(
+            f"This {obj._meta.label} is not saved, so it has no stored list. Save it first or, "
+            "in a script, call django_jaccard_rec.shortcuts.score_unsaved()."
+        )
+    return recommender
+
+
+def target_of(source: Recommender, model: type[Model] | str | None) -> Recommender:
+    """The recommender of the entries, in a list of `model` items related to one of `source`'s."""
+    target = source if model is None else recommender_for(model)
+    if target is not source and target not in map(recommender_for, source.relates_to):
+        label = target.model._meta.label
+        raise ValueError(
+            f"{source.model._meta.label} is not related to {label}. Add {label!r} to "
+            f"{type(source).__name__}.relates_to and run recompute_recommendations."
+        )
+    return target
+
+
+def narrowed_to(model: type[Model] | str, queryset: Narrowing) -> Narrowing:
+    """Narrow to `model` when it is served by its parent's recommender."""
+    asked = apps.get_model(model.strip()) if isinstance(model, str) else model
+    if queryset is None and asked is not recommender_for(asked).model:
+        return asked._default_manager
+    return queryset
+
+
+def as_objects(objs: Iterable[Model]) -> list[Model]:
+    if isinstance(objs, str) or not isinstance(objs, Iterable):
+        raise TypeError(f"Expected a list or QuerySet of objects, got {objs!r}.")
+    return list(objs)
+
+
+def model_of(obj: Model) -> type[Model]:
+    if not isinstance(obj, Model):
+        raise TypeError(f"Expected a model instance, got {obj!r}.")
+    return obj._meta.model
+
+
+def is_personal(source: Any, as_item: bool) -> bool:
+    """Whether `source` stands for a user's recommendations rather than an item's related list."""
+    return not as_item and isinstance(source, get_user_model() | AnonymousUser)
