@@ -1,0 +1,153 @@
+"""Read and check a folder of CSV files. The format is in the example's README."""
+
+import csv
+import gzip
+import zlib
+from collections.abc import Callable, Container, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from django.utils import timezone
+
+from blog.models import Post
+
+MAX_ID = 2**53
+MAX_TITLE_LENGTH = Post._meta.get_field("title").max_length or 0
+MAX_READER_LENGTH = 100
+
+Row = dict[str, str]
+FavouriteRow = tuple[str, int, datetime | None]
+Parsed = TypeVar("Parsed")
+
+
+class DatasetError(Exception):
+    """A file cannot be loaded. The message says where and why."""
+
+
+def find_file(folder: Path, name: str) -> Path | None:
+    found = [path for end in ("csv", "csv.gz") if (path := folder / f"{name}.{end}").is_file()]
+    if len(found) > 1:
+        raise DatasetError(f"{folder} has both {name}.csv and {name}.csv.gz. Remove one.")
+    return found[0] if found else None
+
+
+def read_posts(path: Path) -> dict[int, Post]:
+    """Unsaved posts by id. Without a `published_at` column, all are published now."""
+    now = timezone.now()
+    posts: dict[int, Post] = {}
+
+    def parse(row: Row) -> Post:
+        pk = _id(row, "id")
+        if not pk or pk in posts:
+            raise ValueError(f"id {pk} cannot be used. Give each item its own, from 1 up.")
+        return Post(
+            pk=pk,
+            title=_text(row, "title", MAX_TITLE_LENGTH),
+            body=row.get("body", ""),
+            published_at=_date(row, "published_at") if "published_at" in row else now,
+        )
+
+    for post in _read(path, ["id", "title"], parse):
+        posts[post.pk] = post
+    return posts
+
+
+def read_tags(path: Path, items: Container[int]) -> list[tuple[int, str]]:
+    """(item id, tag) for each row that has a tag."""
+    rows = _read(path, ["item_id", "tag"], lambda row: (_item_id(row, items), row["tag"]))
+    return [(item, tag) for item, tag in rows if tag]
+
+
+def read_favourites(path: Path, items: Container[int]) -> list[FavouriteRow]:
+    """(user id, item id, time) for each row. The time is `None` without a timestamp."""
+    spellings: dict[str, str] = {}
+
+    def parse(row: Row) -> FavouriteRow:
+        if not row["user_id"]:
+            raise ValueError("user_id is empty. Fill it in or remove the row.")
+        reader = _text(row, "user_id", MAX_READER_LENGTH)
+        # They may be one reader or two, and MySQL cannot hold both accounts.
+        if (first := spellings.setdefault(reader.casefold(), reader)) != reader:
+            raise ValueError(f"user_id {reader!r} differs from {first!r} only in case. Change one.")
+        return reader, _item_id(row, items), _unix_time(row, "timestamp")
+
+    return list(_read(path, ["user_id", "item_id"], parse))
+
+
+def _read(path: Path, required: Sequence[str], parse: Callable[[Row], Parsed]) -> Iterator[Parsed]:
+    opener = gzip.open if path.suffix == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+            reader = csv.reader(file, strict=True, skipinitialspace=True)
+            stripped = ([cell.strip() for cell in cells] for cells in reader)
+            rows = (cells for cells in stripped if any(cells))
+            header = _header(next(rows, []), required)
+            for cells in rows:
+                yield parse(_row(header, cells))
+    except UnicodeDecodeError:
+        raise DatasetError(f"{path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+    except (ValueError, csv.Error) as error:
+        raise DatasetError(f"{path}, line {reader.line_num or 1}: {error}") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise DatasetError(f"{path} cannot be read: {error}") from None
+
+
+def _header(cells: list[str], required: Sequence[str]) -> list[str]:
+    header = ["_".join(cell.lower().split()) for cell in cells]
+    if any(header.count(column) != 1 for column in required):
+        raise ValueError(
+            f"the first row must name the columns {' and '.join(required)}, once each and "
+            f"separated by commas. It is {','.join(cells)[:80]!r}."
+        )
+    return header
+
+
+def _row(header: list[str], cells: list[str]) -> Row:
+    if len(cells) < len(header) or any(cells[len(header) :]):
+        raise ValueError(
+            f"the row has {len(cells)} cells and the header has {len(header)}. "
+            "Give every row each column, and put text with commas in double quotes."
+        )
+    if any("\0" in cell for cell in cells):
+        raise ValueError("the row holds a NUL character. Remove it.")
+    return dict(zip(header, cells, strict=False))
+
+
+def _text(row: Row, column: str, limit: int) -> str:
+    if len(text := row[column]) > limit:
+        raise ValueError(f"{column} {text[:30]!r}... is over {limit} characters. Shorten it.")
+    return text
+
+
+def _id(row: Row, column: str) -> int:
+    if not (text := row[column]).isdecimal() or int(text) > MAX_ID:
+        raise ValueError(f"{column} is {text!r}. Write a whole number up to {MAX_ID}, in digits.")
+    return int(text)
+
+
+def _item_id(row: Row, items: Container[int]) -> int:
+    if (item := _id(row, "item_id")) not in items:
+        raise ValueError(f"item {item} is not in the items file. Add it there or remove the row.")
+    return item
+
+
+def _unix_time(row: Row, column: str) -> datetime | None:
+    if not row.get(column):
+        return None
+    # The limit catches milliseconds, which would be dates thousands of years away.
+    if not (text := row[column]).isdecimal() or int(text) > 10**10:
+        raise ValueError(f"{column} is {text!r}. Write whole seconds since 1970, as in 1700000000.")
+    return datetime.fromtimestamp(int(text), UTC)
+
+
+def _date(row: Row, column: str) -> datetime | None:
+    if not (text := row[column]):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(
+            f"{column} is {text!r}. Write 2025-03-31 or 2025-03-31 09:30, or nothing for a draft."
+        ) from None
+    return moment if timezone.is_aware(moment) else timezone.make_aware(moment)

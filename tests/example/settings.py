@@ -1,0 +1,2 @@
+from config.settings import *  # noqa: F403
+from tests.settings import DATABASES, PASSWORD_HASHERS  # noqa: F401
