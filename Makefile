@@ -1,0 +1,71 @@
+# make demo | test | lint | bench
+#
+#   PYTHON=python3.13   the interpreter that a new virtual environment is made with
+#   DJANGO=5.2          the Django release series; by default the newest for that Python
+#   VENV=.venv-5.2      where the virtual environment lives
+#   DATABASE_URL=...    postgres://... or mysql://... in place of SQLite
+#   PORT=8001           where the demo listens
+#   ARGS="-k tags"      passed on to pytest or to the benchmarks
+
+PYTHON ?= python3
+DJANGO ?=
+VENV ?= .venv
+PORT ?= 8000
+
+BIN := $(VENV)/bin
+MANAGE := $(BIN)/python example_project/manage.py
+INSTALL := $(BIN)/python -m pip install --quiet $(if $(DJANGO),"django~=$(DJANGO).0")
+
+# Empty files record what is installed, so that a second run needs no network.
+APP := $(VENV)/.app-django$(DJANGO)
+GROUP := $(VENV)/.group-
+DRIVER := $(if $(filter postgres% pgsql%,$(DATABASE_URL)),$(GROUP)postgresql) \
+          $(if $(filter mysql%,$(DATABASE_URL)),$(GROUP)mysql)
+
+.PHONY: demo test test-app test-example lint bench
+.NOTPARALLEL:
+
+demo: $(GROUP)example $(DRIVER)
+	$(MANAGE) migrate --verbosity 0
+	$(MANAGE) prepare_demo
+	$(MANAGE) recompute_recommendations
+	@echo
+	@echo "Blog:   http://127.0.0.1:$(PORT)/"
+	@echo "Admin:  http://127.0.0.1:$(PORT)/admin/"
+	@echo "Log in as demo, password demo."
+	@echo
+	$(MANAGE) runserver 127.0.0.1:$(PORT)
+
+test: test-app test-example
+
+test-app: $(GROUP)test $(DRIVER)
+	$(BIN)/pytest $(ARGS)
+
+# The example is a Django project of its own, so it needs a process of its own.
+test-example: $(GROUP)test $(DRIVER)
+	$(BIN)/pytest tests/example $(ARGS)
+
+lint: $(GROUP)test $(GROUP)lint $(DRIVER)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	DATABASE_URL=sqlite://:memory: $(MANAGE) makemigrations --check --dry-run
+
+bench: $(GROUP)bench $(DRIVER)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+$(VENV)/.pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make demo PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	@touch $@
+
+$(APP): $(VENV)/.pip pyproject.toml
+	@rm -f $(VENV)/.app-*
+	$(INSTALL) --editable .
+	@touch $@
+
+$(GROUP)%: $(APP)
+	$(INSTALL) --group $*
+	@touch $@
