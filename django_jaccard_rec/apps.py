@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.core import checks
 from django.utils.module_loading import autodiscover_modules
 from django.utils.translation import gettext_lazy as _
 
@@ -10,7 +11,16 @@ class JaccardRecConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
+        from django_jaccard_rec.checks import check_recommenders, check_task, problems_of
         from django_jaccard_rec.cleanup import connect_cleanup
+        from django_jaccard_rec.registry import recommenders
+        from django_jaccard_rec.triggers import connect_triggers
 
         autodiscover_modules("recommenders")
         connect_cleanup()
+        for recommender in recommenders.values():
+            # A faulty declaration must get as far as the checks that explain it.
+            if not problems_of(recommender):
+                connect_triggers(recommender)
+        checks.register(check_recommenders, "jaccard_rec")
+        checks.register(check_task, "jaccard_rec")

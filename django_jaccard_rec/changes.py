@@ -7,7 +7,9 @@ from django.db.models import Model
 from django.utils import timezone
 
 from django_jaccard_rec.bulk import insert_rows
+from django_jaccard_rec.debounce import refresh_on_commit
 from django_jaccard_rec.keys import Key, root_model, type_id
+from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models import Change
 from django_jaccard_rec.registry import recommender_for, recommenders
 
@@ -21,6 +23,9 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
     Costs one query, inside the caller's transaction, so a rollback leaves nothing.
     """
     texts = [""] if keys is None or len(keys) > _MOST_KEYS else [str(key) for key in keys]
+    # No list can be stored under a longer key, but the site's save must not fail for it.
+    texts = [text if len(text) <= MAX_KEY_LENGTH else "" for text in texts]
+    using = router.db_for_write(Change)
     marks: list[tuple[int, str]] = []
     for recommender in recommenders.values():
         targets = [recommender_for(target).model for target in recommender.relates_to]
@@ -28,8 +33,10 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
             marks.append((type_id(recommender.model), ""))
         elif _share_rows(model, recommender.model):
             marks.extend((type_id(recommender.model), text) for text in texts)
+        else:
+            continue
+        refresh_on_commit(recommender.model, using)
     if marks and texts:
-        using = router.db_for_write(Change)
         now = connections[using].ops.adapt_datetimefield_value(timezone.now())
         insert_rows(Change, ["model", "key", "created"], [(*m, now) for m in marks], using=using)
 

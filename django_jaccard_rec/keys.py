@@ -21,6 +21,7 @@ class KeyKind:
 
     column: str
     postgresql_type: str
+    width: int | None  # Bytes per packed key, if fixed.
     parse: Callable[[Any], Key]
     pack: Callable[[Sequence[Key]], bytes]
     unpack: Callable[[bytes], Sequence[Key]]
@@ -29,6 +30,7 @@ class KeyKind:
 INTEGER = KeyKind(
     column="object_int",
     postgresql_type="bigint",
+    width=8,
     parse=int,
     pack=lambda keys: struct.pack(f"<{len(keys)}q", *keys),
     unpack=lambda data: struct.unpack(f"<{len(data) // 8}q", data),
@@ -36,6 +38,7 @@ INTEGER = KeyKind(
 UNIQUE_ID = KeyKind(
     column="object_uuid",
     postgresql_type="uuid",
+    width=16,
     parse=lambda value: value if isinstance(value, UUID) else UUID(value),
     pack=lambda keys: b"".join([key.bytes for key in keys]),
     unpack=lambda data: [UUID(bytes=data[at : at + 16]) for at in range(0, len(data), 16)],
@@ -43,6 +46,7 @@ UNIQUE_ID = KeyKind(
 TEXT = KeyKind(
     column="object_text",
     postgresql_type="text",
+    width=None,
     parse=str,
     pack=lambda keys: json.dumps(keys).encode(),
     unpack=json.loads,

@@ -40,6 +40,15 @@ class Recommender:
         """Narrow `queryset` for one reader, who may be an `AnonymousUser`."""
         return queryset
 
+    @property
+    def uses_popular_items(self) -> bool:
+        return self.pad_recommended or self.pad_related
+
+    def lookups(self) -> list[str]:
+        """Every ORM path that the lists depend on."""
+        paths = [lookup for feature in self.features for lookup in feature.lookups]
+        return [*paths, *self.partition_by, *filter(None, [self.favourites])]
+
     def favourite_rows(self) -> QuerySet[Any]:
         """Favourites from either source, with `item_key` and `user_key` to filter and select."""
         if self.favourites is None:

@@ -1,14 +1,61 @@
 """The constants of the arithmetic. The engine is the same for any of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from math import isfinite
+
+from django_jaccard_rec.limits import MAX_STORED
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scoring:
+    """See docs/scores.md for the formulas that these go into."""
+
+    # Related items.
     rarity: float = 2.0
-    shrink: float = 2.0
+    tag_boost: float = 2.0
+    shrink: float = 6.0
+    count_unshared: bool = False
+    word_budget: int | None = 12
+    # Similar users and recommendations.
+    favourite_rarity: float = 0.5
     neighbours: int | None = 200
+    neighbour_damping: float = 0.0
+    popularity_damping: float = 0.2
+    likeness: float = 0.8
+    # Caps that keep awkward data from taking quadratic time.
     max_words: int | None = 64
+    max_fans: int | None = 1000
+    max_favourites: int | None = 1000
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is float:
+                most = 100 if field.name in ("tag_boost", "shrink", "likeness") else 4
+                valid = isinstance(value, int | float) and isfinite(value) and 0 <= value <= most
+                expected = f"a number from 0 to {most}"
+            elif field.type is bool:
+                valid, expected = isinstance(value, bool), "True or False"
+            else:
+                most = 10 * MAX_STORED if field.name == "neighbours" else 2**31
+                valid = value is None or (isinstance(value, int) and 1 <= value <= most)
+                expected = f"None or a whole number from 1 to {most}"
+            if not valid:
+                raise ValueError(f"Scoring.{field.name} must be {expected}, not {value!r}.")
 
 
-TEXTBOOK = Scoring(rarity=0, shrink=0, neighbours=None, max_words=None)
+TEXTBOOK = Scoring(
+    rarity=0,
+    tag_boost=1,
+    shrink=0,
+    count_unshared=True,
+    word_budget=None,
+    favourite_rarity=0,
+    neighbours=None,
+    neighbour_damping=0,
+    popularity_damping=1,
+    likeness=0,
+    max_words=None,
+    max_fans=None,
+    max_favourites=None,
+)

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 import regex
 import Stemmer
-import stopwordsiso
+import stopwords
 from django.conf import settings
 from selectolax.lexbor import LexborHTMLParser
 
@@ -52,7 +52,7 @@ def _stemmer(code: str) -> "Stemmer.Stemmer | None":
 
 @cache
 def _stop_words(code: str) -> frozenset[str]:
-    return frozenset(map(fold, stopwordsiso.stopwords(code)))
+    return frozenset(map(fold, stopwords.safe_get_stopwords(code)))
 
 
 def is_supported(language: str) -> bool:

@@ -3,6 +3,7 @@
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
@@ -49,6 +50,13 @@ class Run(models.Model):
     @property
     def lock_name(self) -> str:
         return f"{self.model_id}-{self.shard}-{self.shards}"
+
+    def describe_scope(self) -> str:
+        if self.shard == 0:
+            return gettext("full run in %(shards)d shards") % {"shards": self.shards}
+        if self.shards > 1:
+            return gettext("shard %(shard)d of %(shards)d") % vars(self)
+        return gettext("full run") if self.full else gettext("changes only")
 
     def was_killed(self) -> bool:
         """Whether its process died without recording an end, which makes it a failed run."""

@@ -1,0 +1,54 @@
+"""A full run, spread over Celery workers."""
+
+from typing import Any
+
+from celery import group, shared_task
+from django.db import router, transaction
+from django.db.models import Model
+
+from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.limits import MAX_SHARDS
+from django_jaccard_rec.models import Run
+from django_jaccard_rec.pipeline.fanout import MOST_ATTEMPTS, fail, run_shard
+from django_jaccard_rec.registry import recommender_for
+
+__all__ = ["recompute_in_shards"]
+
+
+@shared_task(name="jaccard_rec.recompute_in_shards")  # type: ignore[untyped-decorator]
+def recompute_in_shards(model: type[Model] | str, shards: int, threads: int | None = None) -> int:
+    """Send one task per shard, and return the id of the `Run` that records them all."""
+    model = recommender_for(model).model
+    if not isinstance(shards, int) or not 1 <= shards <= MAX_SHARDS:
+        raise ValueError(f"shards must be a whole number from 1 to {MAX_SHARDS}, not {shards!r}.")
+    run = Run.objects.create(model_id=type_id(model), shard=0, shards=shards)
+    label = model._meta.label
+    tasks = group(recompute_shard.si(label, run.pk, n + 1, threads) for n in range(shards))
+
+    def send() -> None:
+        try:
+            tasks.apply_async()
+        except Exception as error:
+            fail(run.pk, f"Its shards could not be sent: {error}")
+            raise
+
+    transaction.on_commit(send, using=router.db_for_write(Run))
+    return run.pk
+
+
+# Acknowledged only when done, so the broker hands a lost shard to another worker.
+@shared_task(  # type: ignore[untyped-decorator]
+    name="jaccard_rec.recompute_shard",
+    bind=True,
+    acks_late=True,
+    reject_on_worker_lost=True,
+    ignore_result=True,
+)
+def recompute_shard(task: Any, label: str, run_id: int, shard: int, threads: int | None) -> None:
+    try:
+        run_shard(recommender_for(label), run_id, shard, threads)
+    except Exception as error:
+        if task.request.retries + 1 < MOST_ATTEMPTS:
+            raise task.retry(countdown=4**task.request.retries, max_retries=None) from error
+        fail(run_id, f"Shard {shard} failed with {type(error).__name__}: {error}")
+        raise

@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: NumPy and Numba, and nothing of Django."""

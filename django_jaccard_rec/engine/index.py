@@ -1,0 +1,78 @@
+"""The inverted index, and weighted Jaccard over it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.jit import step
+from django_jaccard_rec.engine.ranking import Candidates, add
+from django_jaccard_rec.engine.sets import Array, Sets
+
+# Weights are multiples of this, so their sums are exact in any order: every search strategy,
+# thread count and machine arrives at the same bits, and equal scores really tie.
+WEIGHT_STEP = 2.0**-20
+
+
+class Index(NamedTuple):
+    """Terms are numbered rarest first, so each set lists its rarest terms first."""
+
+    sets: Sets
+    postings: Sets  # The rows that can be found through each term.
+    weights: Array  # By term.
+    sizes: Array  # By row: the weight of its set.
+    shrink: Array  # By row; equal for any two rows that share a term.
+
+
+def build_index(
+    sets: Sets, weights: Array, *, findable: Array | None = None, max_postings: int | None = None
+) -> tuple[Index, Array]:
+    """Index `sets`, with no shrink yet. Also returns each term's former number."""
+    former = np.bincount(sets.members, minlength=len(weights)).argsort(kind="stable")
+    renumbered = np.empty(len(weights), np.int32)
+    renumbered[former] = np.arange(len(weights))
+    sets = Sets.from_pairs(sets.rows(), renumbered[sets.members], sets.row_count)
+    weights = np.maximum(np.rint(weights[former] / WEIGHT_STEP), 1) * WEIGHT_STEP
+    postings = sets.transpose(len(weights))
+    if findable is not None:
+        postings = postings.keep(findable[postings.members])
+    sizes = sets.sums(weights[sets.members])
+    index = Index(sets, postings.keep_last(max_postings), weights, sizes, np.zeros(len(sizes)))
+    return index, former
+
+
+@step
+def jaccard(shared: float, query_size: float, size: float) -> float:
+    """`query_size` includes the shrink."""
+    return shared / (query_size + size - shared)
+
+
+@step
+def size_with_shrink(index: Index, row: int) -> float:
+    return index.sizes[row] + index.shrink[row]
+
+
+@step
+def accumulate(index: Index, query: int, end: int, found: Candidates) -> int:
+    """Total the weight that other rows share with the query's terms before position `end`."""
+    starts, rows = index.postings
+    found.totals[query] = 1  # Not zero, so the query is never met as a new row.
+    count = 0
+    for position in range(index.sets.starts[query], end):
+        term = index.sets.members[position]
+        weight = index.weights[term]
+        for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+            count = add(found, count, rows[at], weight)
+    return count
+
+
+@step
+def score_everyone(index: Index, query: int, found: Candidates) -> int:
+    """Score every row that shares a term with the query, and return their number."""
+    count = accumulate(index, query, index.sets.starts[query + 1], found)
+    query_size = size_with_shrink(index, query)
+    for at in range(count):
+        row = found.rows[at]
+        found.scores[at] = jaccard(found.totals[row], query_size, index.sizes[row])
+        found.totals[row] = 0
+    found.totals[query] = 0
+    return count

@@ -1,0 +1,101 @@
+"""An index of pairs of common terms, whose own postings are too long to read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.sets import Array
+
+# Measured costs, in units of one posting read by the accumulator.
+_PAIR_COST = 12
+_COMMON_TERM_COST = 20
+_BUILD_COST = 4
+_SETUP_COST = 3_000_000
+# These bound the memory: 4 bytes a pair, and 4 bytes a slot for each two common terms.
+_MOST_PAIRS = 64_000_000
+_MOST_COMMON_TERMS = 6000
+
+
+class Pairs(NamedTuple):
+    """For each `slot` of two common terms, the rows with both, by size and then by row.
+
+    A term paired with itself lists all its rows.
+    """
+
+    first_common: int
+    starts: Array
+    rows: Array
+    signatures: Array  # By row: the `bit` of each of its common terms.
+    common_starts: Array  # By row: where its common terms begin in the index's sets.
+
+
+def cheapest_first_common(index: Index, queries: Array) -> int:
+    """The term from which on pairs are estimated to be quicker. Past the last if never."""
+    sets, terms = index.sets, len(index.weights)
+    postings = index.postings.lengths()[-_MOST_COMMON_TERMS:].astype(float)
+    share = len(queries) / max(sets.row_count, 1)
+    if share * (postings * postings).sum() < _SETUP_COST + _BUILD_COST * len(sets.members):
+        return terms
+    terms_left = sets.starts[1:].repeat(sets.lengths()) - np.arange(len(sets.members))
+    pairs = np.bincount(sets.members, terms_left, terms)[-_MOST_COMMON_TERMS:]
+    saved = share * (postings * (postings - _COMMON_TERM_COST) - _PAIR_COST * pairs)
+    slots = np.arange(1, len(pairs) + 1)
+    savings = ((saved - _BUILD_COST * pairs)[::-1] - slots).cumsum()
+    savings[pairs[::-1].cumsum() > _MOST_PAIRS] = 0
+    best = int(savings.argmax())
+    # With any common term, every candidate of the rare ones needs a second look.
+    overhead = _SETUP_COST + share * np.square(index.postings.lengths()[: -best - 1]).sum()
+    return terms - best - 1 if savings[best] > overhead else terms
+
+
+def build_pairs(index: Index, first_common: int) -> Pairs:
+    sets, common = index.sets, len(index.weights) - first_common
+    findable = np.zeros(sets.row_count, bool)
+    findable[index.postings.members[index.postings.starts[first_common] :]] = True
+    by_size = np.flatnonzero(findable)
+    by_size = by_size[index.sizes[by_size].argsort(kind="stable")]
+    counts = sets.sums((sets.members >= first_common).astype(np.int64))
+    pairs = Pairs(
+        first_common,
+        np.zeros(common * (common + 1) // 2 + 2, np.uint32),
+        np.empty((counts * (counts + 1) // 2)[by_size].sum(), np.uint32),
+        np.zeros(sets.row_count, np.int64),
+        sets.starts[1:] - counts,
+    )
+    _fill(index, pairs, by_size)
+    return pairs
+
+
+@step
+def slot(index: Index, rarer: int, commoner: int) -> int:
+    last = len(index.weights) - 1
+    return np.uint64((last - rarer) * (last - rarer + 1) // 2 + last - commoner)
+
+
+@step
+def bit(term: int) -> int:
+    return 1 << (term & 63)
+
+
+@kernel
+def _fill(index: Index, pairs: Pairs, by_size: Array) -> None:
+    """A counting sort: count each slot's rows, then place them from the back."""
+    terms, starts = index.sets.members, pairs.starts
+    for placing in range(2):
+        for rank in range(len(by_size) - 1, -1, -1):
+            row = by_size[rank]
+            end = index.sets.starts[row + 1]
+            for first in range(pairs.common_starts[row], end):
+                pairs.signatures[row] |= bit(terms[first])
+                for second in range(first, end):
+                    at = slot(index, terms[first], terms[second])
+                    if placing:
+                        starts[at] -= 1
+                        pairs.rows[starts[at]] = row
+                    else:
+                        starts[at] += 1
+        if not placing:
+            for at in range(1, len(starts)):
+                starts[at] += starts[at - 1]

@@ -1,0 +1,114 @@
+"""Exact top-k search that reads only a fraction of the common terms' postings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
+from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.pairs import Pairs, bit, slot
+from django_jaccard_rec.engine.ranking import Candidates, Lists, add, beats, offer
+from django_jaccard_rec.engine.sets import Array
+
+
+class Query(NamedTuple):
+    """A thread's working memory for the common terms of one query."""
+
+    weight_of: Array  # By term; zero unless the query has it.
+    weights: Array  # By position among the query's common terms, as are the rest.
+    bits: Array
+    weight_from: Array  # The weight of this term and all later ones.
+    bits_from: Array
+
+    @classmethod
+    def for_index(cls, index: Index, pairs: Pairs) -> "Query":
+        length = len(index.weights) - pairs.first_common + 1
+        weights, weight_from = np.zeros((2, length))
+        bits, bits_from = np.zeros((2, length), np.int64)
+        return cls(np.zeros(len(index.weights)), weights, bits, weight_from, bits_from)
+
+
+@step
+def _describe(index: Index, terms: Array, query: Query) -> None:
+    query.weight_from[len(terms)] = query.bits_from[len(terms)] = 0
+    for at in range(len(terms) - 1, -1, -1):
+        term = terms[at]
+        query.weight_of[term] = query.weights[at] = index.weights[term]
+        query.bits[at] = bit(term)
+        query.weight_from[at] = query.weight_from[at + 1] + query.weights[at]
+        query.bits_from[at] = query.bits_from[at + 1] | query.bits[at]
+
+
+@step
+def _most_shared(query: Query, start: int, end: int, signature: int) -> float:
+    """A row cannot share a term whose bit its signature lacks."""
+    most = 0.0
+    for at in range(np.uint64(start), np.uint64(end)):
+        most += query.weights[at] * ((signature & query.bits[at]) != 0)
+    return most
+
+
+@step
+def _shared(index: Index, pairs: Pairs, query: Query, row: int) -> float:
+    shared = 0.0
+    for at in range(np.uint64(pairs.common_starts[row]), np.uint64(index.sets.starts[row + 1])):
+        shared += query.weight_of[np.uint32(index.sets.members[at])]
+    return shared
+
+
+@kernel
+def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, out: Lists) -> None:
+    last = out.rows.shape[1] - 1
+    for line in range(len(out.owners)):
+        owner, rows, scores = out.owners[line], out.rows[line], out.scores[line]
+        own_size = size_with_shrink(index, owner)
+        terms = index.sets.members[pairs.common_starts[owner] : index.sets.starts[owner + 1]]
+        length = len(terms)
+        _describe(index, terms, query)
+
+        filled = 0
+        count = accumulate(index, owner, pairs.common_starts[owner], found)
+        for at in range(count):
+            row = found.rows[at]
+            shared, size = found.totals[row], index.sizes[row]
+            if jaccard(shared + query.weight_from[0], own_size, size) < scores[last]:
+                continue
+            most = _most_shared(query, 0, length, pairs.signatures[row])
+            if jaccard(shared + most, own_size, size) < scores[last]:
+                continue
+            if most:
+                shared += _shared(index, pairs, query, row)
+            filled = offer(jaccard(shared, own_size, size), row, rows, scores, filled)
+
+        # Any other row shares common terms only. It is bounded in the slot of the first two it
+        # shares, or of its only one. Met again in a later slot it is underrated, harmlessly:
+        # it was scored then, or could not make the list even with its true score.
+        for first in range(length):
+            for later in range(first + 1, length + 1):
+                alone = later == length
+                certain = query.weights[first] + (0.0 if alone else query.weights[later])
+                possible = query.weights[first] + query.weight_from[later]
+                # A row is at least as large as what it shares, and later slots allow less.
+                if jaccard(possible, own_size, possible) < scores[last]:
+                    break
+                where = slot(index, terms[first], terms[first if alone else later])
+                for at in range(pairs.starts[where], pairs.starts[where + np.uint64(1)]):
+                    row = pairs.rows[at]
+                    size = index.sizes[row]
+                    # The rows that follow are larger, or as large and later: none can do better.
+                    if not beats(jaccard(possible, own_size, size), row, rows, scores, last):
+                        break
+                    most = _most_shared(query, later + 1, length, pairs.signatures[row])
+                    score = jaccard(certain + most, own_size, size)
+                    if not beats(score, row, rows, scores, last) or found.totals[row]:
+                        continue
+                    count = add(found, count, row, 1.0)
+                    if most:
+                        score = jaccard(_shared(index, pairs, query, row), own_size, size)
+                    filled = offer(score, row, rows, scores, filled)
+
+        found.totals[owner] = 0
+        for at in range(count):
+            found.totals[found.rows[at]] = 0
+        for at in range(length):
+            query.weight_of[terms[at]] = 0

@@ -1,0 +1,124 @@
+"""Keeping the k best: by falling score, and of equal scores by rising row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.jit import step
+from django_jaccard_rec.engine.sets import Array
+
+NOBODY = -1
+# The top 17 bits of a positive float64 rise with it, 32 steps to each doubling.
+_BUCKET_SHIFT = 47
+_BUCKETS = 256
+
+
+class Lists(NamedTuple):
+    """One list per owner. Unused places hold NOBODY with a score of 0."""
+
+    owners: Array
+    rows: Array
+    scores: Array
+    shares: Array  # Owner × place × part, in 65,535ths of the score.
+
+    @classmethod
+    def empty(cls, owners: Array, length: int, parts: int = 0) -> "Lists":
+        shape = (len(owners), length)
+        rows = np.full(shape, NOBODY, np.int32)
+        return cls(owners, rows, np.zeros(shape), np.zeros((*shape, parts), np.uint16))
+
+
+class Candidates(NamedTuple):
+    """A thread's working memory. `totals` is all zero between queries."""
+
+    totals: Array  # By row.
+    rows: Array  # The rows met so far, and then their scores.
+    scores: Array
+    score_bits: Array
+    order: Array
+    buckets: Array
+
+    @classmethod
+    def for_rows(cls, count: int) -> "Candidates":
+        scores = np.zeros(count + 1)
+        rows, order = np.zeros((2, count + 1), np.uint32)
+        buckets = np.zeros(_BUCKETS, np.uint32)
+        return cls(np.zeros(count), rows, scores, scores.view(np.int64), order, buckets)
+
+
+@step
+def add(found: Candidates, count: int, row: int, amount: float) -> int:
+    """Add a positive amount to a row's total, and return how many rows have been met."""
+    row = np.uint32(row)  # Unsigned, an index needs no check for wrapping round.
+    total = found.totals[row]
+    found.rows[np.uint64(count)] = row
+    found.totals[row] = total + amount
+    return count + (total == 0)
+
+
+@step
+def beats(score: float, row: int, rows: Array, scores: Array, place: int) -> bool:
+    other = scores[np.uint64(place)]
+    return score > other or (score == other and row < rows[np.uint64(place)])
+
+
+@step
+def offer(score: float, row: int, rows: Array, scores: Array, filled: int) -> int:
+    """Insert a row if it belongs in the list, and return how many places are filled."""
+    last = len(rows) - 1
+    if not beats(score, row, rows, scores, last):
+        return filled
+    place = filled if filled < last else last
+    while place > 0 and beats(score, row, rows, scores, place - 1):
+        rows[np.uint64(place)] = rows[np.uint64(place - 1)]
+        scores[np.uint64(place)] = scores[np.uint64(place - 1)]
+        place -= 1
+    rows[place] = row
+    scores[place] = score
+    return filled + (filled <= last)
+
+
+@step
+def _bucket(top: int, bits: int) -> int:
+    bucket = top - (bits >> _BUCKET_SHIFT)
+    return np.uint64(bucket if bucket < _BUCKETS - 1 else _BUCKETS - 1)
+
+
+@step
+def select_best(found: Candidates, count: int, rows: Array, scores: Array) -> int:
+    """Fill an empty list from scored candidates, and return how many places are filled.
+
+    A counting sort by rough score finds the few that matter and offers them nearly in order,
+    so the cost hardly depends on the length of the list.
+    """
+    bits, buckets = found.score_bits, found.buckets
+    top = 0
+    for at in range(count):
+        top = bits[at] if bits[at] > top else top
+    top >>= _BUCKET_SHIFT
+    for bucket in range(_BUCKETS):
+        buckets[bucket] = 0
+    for at in range(count):
+        buckets[_bucket(top, bits[at])] += 1
+
+    needed = wanted = 0
+    while needed < _BUCKETS and wanted < len(rows) and wanted < count:
+        buckets[needed], wanted = wanted, wanted + buckets[needed]
+        needed += 1
+    for at in range(count):
+        bucket = _bucket(top, bits[at])
+        if bucket < np.uint64(needed):
+            found.order[buckets[bucket]] = at
+            buckets[bucket] += 1
+
+    filled = 0
+    for place in range(wanted):
+        best = found.order[place]
+        filled = offer(found.scores[best], found.rows[best], rows, scores, filled)
+    return filled
+
+
+@step
+def share(part: float, whole: float) -> float:
+    """Rounded up, so that a part that exists never reads as nothing."""
+    return np.ceil(part / whole * 65535)  # type: ignore[no-any-return]

@@ -1,0 +1,80 @@
+"""Many sets of small integers, in compressed sparse rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Sets(NamedTuple):
+    """Set `row` is `members[starts[row]:starts[row + 1]]`, ascending."""
+
+    starts: Array
+    members: Array
+
+    @classmethod
+    def from_pairs(cls, rows: Array, members: Array, row_count: int) -> "Sets":
+        """Pairs may come in any order, and repeat."""
+        packed = rows.astype(np.int64)
+        packed <<= 32
+        packed |= members
+        packed.sort()
+        repeats = packed[1:] == packed[:-1]
+        if repeats.any():
+            packed = packed[np.concatenate(([True], ~repeats))]
+        starts = packed.searchsorted(np.arange(row_count + 1, dtype=np.int64) << 32)
+        return cls(starts, packed.astype(np.int32))
+
+    @property
+    def row_count(self) -> int:
+        return len(self.starts) - 1
+
+    @property
+    def width(self) -> int:
+        """One more than the largest member."""
+        return int(self.members.max(initial=-1)) + 1
+
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def rows(self) -> Array:
+        """The row of each member."""
+        return np.repeat(np.arange(self.row_count, dtype=np.int32), self.lengths())
+
+    def of(self, row: int) -> Array:
+        return self.members[self.starts[row] : self.starts[row + 1]]
+
+    def pair_numbers(self) -> Array:
+        """Row and member in one int64 each, ascending."""
+        numbers: Array = self.rows().astype(np.int64) << 32 | self.members
+        return numbers
+
+    def sums(self, values: Array) -> Array:
+        """For each set, the sum of `values`, which has one element per member."""
+        sums = np.zeros(self.row_count, values.dtype)
+        filled = self.lengths() > 0
+        sums[filled] = np.add.reduceat(values, self.starts[:-1][filled])
+        return sums
+
+    def transpose(self, row_count: int) -> "Sets":
+        return Sets.from_pairs(self.members, self.rows(), row_count)
+
+    def keep(self, wanted: Array) -> "Sets":
+        """Only the members where `wanted`, which has one element per member."""
+        starts = np.concatenate(([0], self.sums(wanted.astype(np.int32)).cumsum(dtype=np.int64)))
+        return Sets(starts, self.members[wanted])
+
+    def keep_last(self, limit: int | None) -> "Sets":
+        """At most the `limit` largest members of each set."""
+        lengths = self.lengths()
+        if limit is None or lengths.max(initial=0) <= limit:
+            return self
+        return self.keep(np.arange(len(self.members)) >= (self.starts[1:] - limit).repeat(lengths))
+
+    def union(self, rows: Array) -> Array:
+        """The members of the given sets, ascending."""
+        chosen = np.zeros(self.row_count, bool)
+        chosen[rows] = True
+        return np.flatnonzero(np.bincount(self.members[chosen.repeat(self.lengths())]))

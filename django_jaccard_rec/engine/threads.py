@@ -1,0 +1,49 @@
+"""Spreading rows over threads. Numba's own `parallel` would kill forked workers."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from django_jaccard_rec.engine.sets import Array
+
+_Scratch = TypeVar("_Scratch")
+_Result = TypeVar("_Result")
+
+_LARGEST_BATCH = 2048
+_BATCHES_AHEAD = 4
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_batches(
+    work: Callable[[Array, _Scratch], _Result],
+    new_scratch: Callable[[], _Scratch],
+    rows: Array,
+    threads: int,
+) -> Iterator[_Result]:
+    """Yield `work(batch, scratch)` in order, computing only a little ahead of the consumer."""
+    size = min(_LARGEST_BATCH, len(rows) // (8 * threads) + 1)
+    batches = (rows[start : start + size] for start in range(0, len(rows), size))
+    local = threading.local()
+
+    def run(batch: Array) -> _Result:
+        if not hasattr(local, "scratch"):
+            local.scratch = new_scratch()
+        return work(batch, local.scratch)
+
+    if threads == 1:
+        yield from map(run, batches)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[_Result]] = deque()
+        for batch in batches:
+            pending.append(pool.submit(run, batch))
+            if len(pending) > _BATCHES_AHEAD * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,173 @@
+"""The kernel of user-based collaborative filtering."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.index import Index, score_everyone
+from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best, share
+from django_jaccard_rec.engine.sets import Array, Sets
+
+# Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
+_PRECISION = 1e12
+
+
+class RelatedTable(NamedTuple):
+    """The related lists that recommendations draw on: item i's is line `lines[i]`."""
+
+    lines: Array
+    rows: Array
+    scores: Array
+    missing: Array  # By item: whether its line is still to be filled.
+
+    @classmethod
+    def for_items(cls, items: Array, item_count: int, length: int) -> "RelatedTable":
+        lines = np.full(item_count, NOBODY, np.int32)
+        lines[items] = np.arange(len(items))
+        blank = Lists.empty(items, length)
+        return cls(lines, blank.rows, blank.scores, lines != NOBODY)
+
+    def keep(self, lists: Lists) -> None:
+        lines = self.lines[lists.owners]
+        wanted = lines != NOBODY
+        self.rows[lines[wanted]] = lists.rows[wanted]
+        self.scores[lines[wanted]] = lists.scores[wanted]
+        self.missing[lists.owners] = False
+
+
+class Ballot(NamedTuple):
+    counted: Sets  # Each user's favourites, capped.
+    favourites: Sets
+    dismissals: Sets
+    partitions: Array
+    voter_scales: Array
+    item_scales: Array
+    neighbours: int  # 0 for everyone.
+    likeness: float
+
+
+class Tally(NamedTuple):
+    """A thread's working memory."""
+
+    users: Candidates
+    items: Candidates
+    nearest: Lists
+    alike: Array  # By item: its likeness to the user's favourites.
+    last_seen_by: Array  # By partition: the last user with a favourite in it.
+
+
+@step
+def _rounded(score: float) -> float:
+    return np.rint(score * _PRECISION) / _PRECISION  # type: ignore[no-any-return]
+
+
+@step
+def _reset(sets: Sets, user: int, tally: Tally, total: float) -> None:
+    for at in range(sets.starts[user], sets.starts[user + 1]):
+        tally.items.totals[sets.members[at]] = total
+        tally.alike[sets.members[at]] = 0
+
+
+@step
+def _count_votes(ballot: Ballot, voters: Array, scores: Array, end: int, items: Candidates) -> int:
+    starts, favourites = ballot.counted
+    count = 0
+    for place in range(end):
+        voter = voters[place]
+        weight = scores[place] * ballot.voter_scales[voter]
+        for at in range(np.uint64(starts[voter]), np.uint64(starts[voter + 1])):
+            count = add(items, count, favourites[at], weight)
+    return count
+
+
+@step
+def _score_votes(ballot: Ballot, user: int, tally: Tally, count: int) -> float:
+    """Score the items voted for, with 0 outside the user's partitions. Returns the highest."""
+    starts, favourites = ballot.favourites
+    for at in range(starts[user], starts[user + 1]):
+        tally.last_seen_by[ballot.partitions[favourites[at]]] = user
+    undivided = len(tally.last_seen_by) == 1
+    highest = 0.0
+    for at in range(count):
+        item = tally.items.rows[at]
+        allowed = undivided or tally.last_seen_by[ballot.partitions[item]] == user
+        score = tally.items.totals[item] * ballot.item_scales[item] * allowed
+        tally.items.scores[at] = score
+        highest = score if score > highest else highest
+    return highest
+
+
+@step
+def _count_likeness(
+    ballot: Ballot, related: RelatedTable, user: int, tally: Tally, count: int
+) -> tuple[int, float]:
+    """Each favourite spreads one unit over its related list. Returns the count and the highest."""
+    voted = count
+    for at in range(ballot.counted.starts[user], ballot.counted.starts[user + 1]):
+        line = related.lines[ballot.counted.members[at]]
+        total = 0.0
+        for place in range(related.rows.shape[1]):
+            total += related.scores[line, place]
+        for place in range(related.rows.shape[1]):
+            item = related.rows[line, place]
+            if item == NOBODY:
+                break
+            count = add(tally.items, count, item, 1.0)
+            tally.alike[item] += related.scores[line, place] / total
+    for at in range(voted, count):
+        tally.items.scores[at] = 0
+    highest = 0.0
+    for at in range(count):
+        likeness = tally.alike[tally.items.rows[at]]
+        highest = likeness if likeness > highest else highest
+    return count, highest
+
+
+@kernel
+def vote(
+    index: Index, ballot: Ballot, related: RelatedTable, tally: Tally, similar: Lists, out: Lists
+) -> None:
+    users, items, alike = tally.users, tally.items, tally.alike
+    nearest, closeness = tally.nearest.rows[0], tally.nearest.scores[0]
+    for line in range(len(out.owners)):
+        user = out.owners[line]
+        # With a total that is not zero, an item is never met as a candidate.
+        _reset(ballot.favourites, user, tally, 1.0)
+        _reset(ballot.dismissals, user, tally, 1.0)
+
+        met = score_everyone(index, user, users)
+        filled = select_best(users, met, nearest, closeness)
+        if ballot.neighbours:
+            voters = filled if filled < ballot.neighbours else ballot.neighbours
+            count = _count_votes(ballot, nearest, closeness, voters, items)
+        else:
+            count = _count_votes(ballot, users.rows, users.scores, met, items)
+        for place in range(filled):
+            if place < similar.rows.shape[1]:
+                similar.rows[line, place] = nearest[place]
+                similar.scores[line, place] = closeness[place]
+            nearest[place], closeness[place] = NOBODY, 0.0
+
+        most_votes = _score_votes(ballot, user, tally, count)
+        vote_scale, alike_scale = 1.0, 0.0
+        if ballot.likeness:
+            count, most_alike = _count_likeness(ballot, related, user, tally, count)
+            whole = 1 + ballot.likeness
+            vote_scale = 1 / whole / most_votes if most_votes else 0.0
+            alike_scale = ballot.likeness / whole / most_alike if most_alike else 0.0
+        for at in range(count):
+            likeness = alike[items.rows[at]] * alike_scale
+            items.scores[at] = _rounded(items.scores[at] * vote_scale + likeness)
+
+        filled = select_best(items, count, out.rows[line], out.scores[line])
+        for place in range(filled if ballot.likeness else 0):
+            score = out.scores[line, place]
+            likeness = _rounded(alike[out.rows[line, place]] * alike_scale)
+            out.shares[line, place, 0] = share(score - likeness, score)
+            out.shares[line, place, 1] = share(likeness, score)
+
+        for at in range(count):
+            items.totals[items.rows[at]] = alike[items.rows[at]] = 0
+        _reset(ballot.favourites, user, tally, 0.0)
+        _reset(ballot.dismissals, user, tally, 0.0)

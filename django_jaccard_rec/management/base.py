@@ -1,0 +1,35 @@
+"""What both commands share: choosing models and threads."""
+
+from argparse import ArgumentTypeError
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.registry import NotRegistered, recommender_for, recommenders
+
+
+def positive(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"expected a whole number of 1 or more, got {text!r}")
+    return int(text)
+
+
+class RecommenderCommand(BaseCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "labels", nargs="*", metavar="app_label.Model", help="Default: every registered model."
+        )
+        parser.add_argument("--threads", type=positive, help="Cores to use. Default: all.")
+
+    def chosen(self, options: dict[str, Any]) -> list[Recommender]:
+        if not recommenders:
+            raise CommandError(
+                "No model has a recommender. Declare one with @register(Post) in an installed "
+                "app's recommenders.py."
+            )
+        try:
+            labels = options["labels"] or recommenders
+            return list(dict.fromkeys(map(recommender_for, labels)))
+        except NotRegistered as error:
+            raise CommandError(error) from None

@@ -1,0 +1,1 @@
+"""Read the database, run the engine, write lists. Never imported by a request."""

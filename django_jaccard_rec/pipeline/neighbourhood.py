@@ -1,0 +1,66 @@
+"""Who stands in whose related list, to find the lists that a change can reach."""
+
+from itertools import chain
+
+import numpy as np
+
+from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.ranking import NOBODY, Lists
+from django_jaccard_rec.engine.search import lists_entered
+from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.keys import Key, KeyKind
+from django_jaccard_rec.listformat import decode
+from django_jaccard_rec.pipeline.codes import Roster, rows_of
+from django_jaccard_rec.pipeline.shelf import Shelf, relocate
+
+_GONE = -2
+# Reading this many postings per item takes about as long as searching for every item.
+_POSTINGS_PER_SEARCH = 1500
+
+
+class Neighbourhood:
+    def __init__(self, items: Roster, length: int) -> None:
+        self._keys: list[Key] = items.keys
+        self._entries = np.full((len(items), length), NOBODY, np.int32)
+        self._lowest = np.zeros(len(items))  # 0 while a list has room.
+
+    def load(self, shelf: Shelf, kind: KeyKind, items: Roster) -> None:
+        length = self._entries.shape[1]
+        for page in shelf.pages("entry_keys", "entry_scores"):
+            owners = rows_of((kind.parse(row[0]) for row in page), items.row_of)
+            lists = [decode(kind, keys, scores) for _, keys, scores in page]
+            rows = rows_of(chain.from_iterable(each.keys for each in lists), items.row_of)
+            entries = np.full((len(page), length), NOBODY, np.int32)
+            lengths = np.array([len(each.keys) for each in lists])
+            entries[np.arange(length) < lengths[:, None]] = np.where(rows == NOBODY, _GONE, rows)
+            lowest = np.array([e.scores[-1] if len(e.keys) == length else 0 for e in lists])
+            present = owners != NOBODY
+            self._entries[owners[present]] = entries[present]
+            self._lowest[owners[present]] = lowest[present]
+
+    def align(self, items: Roster) -> None:
+        if items.keys is self._keys:
+            return
+        moved = rows_of(self._keys, items.row_of)
+        # The two markers index from the end, and so map to themselves.
+        renamed = np.append(np.where(moved == NOBODY, _GONE, moved), np.int32([_GONE, NOBODY]))
+        self._entries = relocate(renamed[self._entries], moved, len(items), NOBODY)
+        self._lowest = relocate(self._lowest, moved, len(items), 0)
+        self._keys = items.keys
+
+    def reached_by(self, changed: Array, index: Index) -> Array:
+        """By item: whether it changed, or a changed or departed one enters or leaves its list."""
+        postings = index.sets.sums(index.postings.lengths()[index.sets.members])[changed].sum()
+        if postings > _POSTINGS_PER_SEARCH * len(changed):
+            return np.ones_like(changed)
+        holds_one = np.append(changed, [True, False])[self._entries].any(axis=1)
+        entered = lists_entered(index, np.flatnonzero(changed), self._lowest)
+        reached: Array = changed | holds_one | entered
+        return reached
+
+    def record(self, lists: Lists) -> Array:
+        """Take on new lists, and return the owners of those that gained or lost an item."""
+        before = np.sort(self._entries[lists.owners])
+        self._entries[lists.owners], self._lowest[lists.owners] = lists.rows, lists.scores[:, -1]
+        owners: Array = lists.owners[(before != np.sort(lists.rows)).any(axis=1)]
+        return owners

@@ -1,0 +1,219 @@
+"""The stages of one run. Full, partial and sharded runs differ only in the owners they pick."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+
+import numpy as np
+from django.contrib.auth import get_user_model
+
+from django_jaccard_rec.cleanup import sweep, sweep_unregistered
+from django_jaccard_rec.engine.items import ItemSpace
+from django_jaccard_rec.engine.ranking import NOBODY, Lists
+from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.threads import available_cores
+from django_jaccard_rec.engine.users import UserSpace
+from django_jaccard_rec.engine.voting import RelatedTable
+from django_jaccard_rec.keys import Key, key_kind, type_id
+from django_jaccard_rec.models import ListKind, Run, StoredList
+from django_jaccard_rec.pipeline.across import joint_space
+from django_jaccard_rec.pipeline.catalogue import Catalogue, Tastes
+from django_jaccard_rec.pipeline.codes import Roster, rows_of
+from django_jaccard_rec.pipeline.membership import Membership, membership_digest, read_memberships
+from django_jaccard_rec.pipeline.neighbourhood import Neighbourhood
+from django_jaccard_rec.pipeline.popular import store_popular
+from django_jaccard_rec.pipeline.progress import Progress, Stage
+from django_jaccard_rec.pipeline.runs import Fence
+from django_jaccard_rec.pipeline.shelf import Packed, Shelf
+from django_jaccard_rec.pipeline.statistics import Statistics
+from django_jaccard_rec.recommenders import Recommender
+
+
+class Memory:
+    """What a run reads from the database, and a worker keeps between runs."""
+
+    def __init__(self, recommender: Recommender, *, tracks_entries: bool) -> None:
+        model, user = recommender.model, get_user_model()
+        self.catalogue = Catalogue(recommender)
+        self.related = Shelf(model, ListKind.RELATED, model, model)
+        self.similar_users = Shelf(model, ListKind.SIMILAR_USERS, user, user)
+        self.recommended = Shelf(model, ListKind.RECOMMENDED, user, model)
+        self.tracks_entries = tracks_entries
+        self.neighbourhood: Neighbourhood | None = None
+
+
+class Refresh:
+    def __init__(self, memory: Memory, run: Run, progress: Progress, threads: int | None) -> None:
+        self.fence = Fence(run)
+        self._memory, self._run, self._progress = memory, run, progress
+        self._threads = threads or available_cores()
+        self._catalogue = memory.catalogue
+        self._recommender = memory.catalogue.recommender
+
+    def perform(self, marked: Collection[Key]) -> None:
+        recommender, catalogue = self._recommender, self._catalogue
+        memberships = read_memberships(recommender)
+        self._run.membership = membership_digest(memberships)
+        own = memberships.pop(recommender)
+        with self._stage("read items", len(own.keys)) as stage:
+            catalogue.update(own, marked, stage.advance)
+        with self._stage("index", len(own.keys)):
+            tastes = Tastes(catalogue)
+            scoring = recommender.scoring
+            self._items = ItemSpace(catalogue.feature_sets(), catalogue.partitions, scoring)
+            self._users = UserSpace(
+                tastes.favourites, tastes.dismissals, catalogue.partitions, scoring
+            )
+            owners = self._pick_items(marked)
+            users_left = self._align_users(tastes)
+
+        if self._run.full:
+            users = self._shard_of(tastes.users)
+            table = self._table_for(users)
+            self._relate(owners, table)
+            with self._stage("recommendations", len(users)) as stage:
+                self._recommend(users, table, stage)
+        else:
+            self._recommend_affected(tastes, self._relate(owners, None), users_left)
+        for target, membership in memberships.items():
+            self._relate_across(target, membership)
+        if self._run.shard == 1:
+            with self._stage("popular items, clean-up", len(own.keys)):
+                store_popular(catalogue, self.fence)
+                if self._run.full:
+                    self._clean_up([recommender, *memberships])
+
+    def _stage(self, name: str, count: int) -> AbstractContextManager[Stage]:
+        return self._progress.stage(self._run.stages, name, count)
+
+    def _shard_of(self, roster: Roster) -> Array:
+        """Split by a hash of the key, so that shards agree even if they read different items."""
+        return np.flatnonzero(roster.codes % np.uint64(self._run.shards) == self._run.shard - 1)
+
+    def _align(self, shelf: Shelf, owners: Roster, fingerprints: Array, entries: Roster) -> bool:
+        """Remove the lists of owners who have left, and say whether there were any."""
+        left = Roster(shelf.align(owners, fingerprints, entries))
+        shelf.remove([left.keys[row] for row in self._shard_of(left).tolist()], self.fence)
+        return bool(left)
+
+    def _pick_items(self, marked: Collection[Key]) -> Array:
+        memory, items = self._memory, self._catalogue.items
+        self._align(memory.related, items, self._catalogue.fingerprints(), items)
+        if memory.neighbourhood:
+            memory.neighbourhood.align(items)
+        elif memory.tracks_entries:
+            memory.neighbourhood = Neighbourhood(items, self._recommender.stored)
+            if not self._run.full:
+                memory.neighbourhood.load(memory.related, key_kind(self._recommender.model), items)
+        if self._run.full or not memory.neighbourhood:
+            return self._shard_of(items)
+        rows = rows_of(marked, items.row_of)
+        rows = rows[rows != NOBODY]
+        changed = memory.related.outdated()
+        changed[rows] = True
+        memory.related.distrust(rows)
+        return np.flatnonzero(memory.neighbourhood.reached_by(changed, self._items.index))
+
+    def _align_users(self, tastes: Tastes) -> bool:
+        memory, users = self._memory, tastes.users
+        self._align(memory.similar_users, users, tastes.fingerprints, users)
+        return self._align(memory.recommended, users, tastes.fingerprints, self._catalogue.items)
+
+    def _table_for(self, users: Array) -> RelatedTable:
+        needed = self._users.items_needed(users)
+        return RelatedTable.for_items(needed, len(self._catalogue.items), self._recommender.stored)
+
+    def _relate(self, owners: Array, table: RelatedTable | None) -> Array:
+        """Returns the items whose lists gained or lost an entry, where that is tracked."""
+        shelf, neighbourhood = self._memory.related, self._memory.neighbourhood
+        statistics = Statistics(self._catalogue.items)
+        altered = [owners[:0]]
+        with self._stage("related items", len(owners)) as stage:
+            for lists, packed in self._items.related(
+                owners, self._recommender.stored, self._threads, lambda of: (of, shelf.pack(of))
+            ):
+                stage.wrote(shelf.put(packed, self.fence), len(lists.owners))
+                statistics.add(lists)
+                if table:
+                    table.keep(lists)
+                if neighbourhood:
+                    altered.append(neighbourhood.record(lists))
+            shelf.flush(self.fence)
+        if self._run.full:
+            self._run.statistics["related"] = statistics.summary()
+        return np.concatenate(altered)
+
+    def _recommend(self, users: Array, table: RelatedTable, stage: Stage) -> Array:
+        """Returns the users' similar users, in a partial run."""
+        memory, length = self._memory, self._recommender.stored
+        self._items.fill(table, self._threads)
+        statistics = Statistics(self._catalogue.items)
+        neighbours = [users[:0]]
+
+        def pack(similar: Lists, recommended: Lists) -> tuple[Lists, Lists, Packed, Packed]:
+            packed = memory.similar_users.pack(similar), memory.recommended.pack(recommended)
+            return similar, recommended, *packed
+
+        for similar, recommended, first, second in self._users.recommend(
+            users, table, length, self._threads, pack
+        ):
+            written = memory.similar_users.put(first, self.fence)
+            stage.wrote(written + memory.recommended.put(second, self.fence), len(similar.owners))
+            if self._run.full:
+                statistics.add(recommended)
+            else:
+                neighbours.append(similar.rows[similar.rows != NOBODY])
+        memory.similar_users.flush(self.fence)
+        memory.recommended.flush(self.fence)
+        if self._run.full:
+            self._run.statistics["recommended"] = statistics.summary()
+        return np.concatenate(neighbours)
+
+    def _recommend_affected(self, tastes: Tastes, altered_items: Array, users_left: bool) -> None:
+        scoring = self._recommender.scoring
+        changed = self._memory.recommended.outdated() | self._memory.similar_users.outdated()
+        if scoring.neighbours is None and (users_left or changed.any()):
+            # When everyone votes, a favourite reaches the neighbours of neighbours: nearly all.
+            changed[:] = True
+        users = np.flatnonzero(changed)
+        with self._stage("recommendations", len(users)) as stage:
+            neighbours = self._recommend(users, self._table_for(users), stage)
+
+        altered = np.zeros(len(self._catalogue.items), np.int32)
+        altered[altered_items] = scoring.likeness > 0
+        affected = tastes.favourites.sums(altered[tastes.favourites.members]) > 0
+        affected[neighbours] = True
+        users = np.flatnonzero(affected & ~changed)
+        with self._stage("recommendations near them", len(users)) as stage:
+            self._recommend(users, self._table_for(users), stage)
+
+    def _relate_across(self, target: Recommender, membership: Membership) -> None:
+        model, items = self._recommender.model, self._catalogue.items
+        owners = self._shard_of(items)
+        with self._stage(f"related {target.model._meta.label}", len(owners)) as stage:
+            others = Catalogue.read(target, membership)
+            space, rows = joint_space(self._catalogue, others)
+            shelf = Shelf(model, ListKind.RELATED, model, target.model)
+            self._align(shelf, items, self._catalogue.fingerprints(), others.items)
+
+            def pack(lists: Lists) -> tuple[Packed, int]:
+                own_rows = lists.owners - len(others.items)
+                return shelf.pack(lists._replace(owners=own_rows)), len(own_rows)
+
+            length = self._recommender.stored
+            for packed, count in space.related(rows[owners], length, self._threads, pack):
+                stage.wrote(shelf.put(packed, self.fence), count)
+            shelf.flush(self.fence)
+
+    def _clean_up(self, targets: list[Recommender]) -> None:
+        sweep(self._recommender.model)
+        sweep_unregistered()
+        lists = StoredList.objects.using(self.fence.using)
+        lists = lists.filter(model=self._run.model_id, kind=ListKind.RELATED)
+        declared = [type_id(target.model) for target in targets]
+        # Stepping from target to target reads a few index entries, not a million.
+        found = lists.order_by("target_id").values_list("target_id", flat=True)
+        target = 0
+        while target := found.filter(target__gt=target).first() or 0:
+            if target not in declared:
+                with self.fence.transaction():
+                    lists.filter(target=target).delete()

@@ -1,0 +1,153 @@
+"""Admitting a run, keeping its record, and keeping it from writing once it is overtaken."""
+
+import random
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+
+from django.db import Error, connections, router, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from django_jaccard_rec.locks import try_lock
+from django_jaccard_rec.models import Run
+
+_PARTIAL_RUNS_KEPT = 100
+_FULL_RUNS_KEPT_FOR = timedelta(days=30)
+# SQLite has one writer at a time: leave the site this share of the time we take.
+_SQLITE_GAP = 0.3
+
+
+class Busy(Exception):
+    """Another run is working on the same lists."""
+
+
+class Overtaken(Exception):
+    """This run lost its lock and a newer one has started."""
+
+
+def all_runs() -> QuerySet[Run]:
+    return Run.objects.using(router.db_for_write(Run))
+
+
+def finish(runs: QuerySet[Run], error: str = "", **fields: object) -> int:
+    status = Run.Status.FAILED if error else Run.Status.SUCCEEDED
+    running = runs.filter(status=Run.Status.RUNNING)
+    return running.update(status=status, error=error, updated=timezone.now(), **fields)
+
+
+def drop_broken_connections() -> None:
+    for connection in connections.all(initialized_only=True):
+        if connection.connection and not connection.in_atomic_block and not connection.is_usable():
+            with suppress(Error):
+                connection.close()
+
+
+@contextmanager
+def admitted(run: Run, patience: float, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Save `run` once no other overlaps it, and record how the block ends."""
+    deadline, told = time.monotonic() + patience, False
+    while True:
+        with try_lock(run.lock_name) as taken:
+            if taken and _enter(run):
+                with _recorded(run):
+                    yield
+                return
+        if time.monotonic() > deadline:
+            raise Busy("another run is working on these lists")
+        if not told and deadline - time.monotonic() > 1:
+            on_wait()
+            told = True
+        time.sleep(random.uniform(0.05, 0.25))
+
+
+def _enter(run: Run) -> bool:
+    if _has_rival(run):
+        return False
+    run.started = run.updated = timezone.now()
+    run.save()
+    # Runs split differently hold different locks. Each shows itself before it looks again, so
+    # of two that start together at least one sees the other.
+    if _has_rival(run):
+        run.delete()
+        return False
+    return True
+
+
+def _has_rival(run: Run) -> bool:
+    running = all_runs().filter(model=run.model_id, status=Run.Status.RUNNING, shard__gt=0)
+    for other in running.exclude(pk=run.pk):
+        if other.lock_name == run.lock_name or other.was_killed():
+            finish(all_runs().filter(pk=other.pk), "Its process died or lost the database.")
+        elif other.shards != run.shards:
+            return True
+    return False
+
+
+@contextmanager
+def _recorded(run: Run) -> Iterator[None]:
+    record = all_runs().filter(pk=run.pk)
+    try:
+        yield
+        _prune(run)
+        fields = ("full", "stages", "statistics", "membership")
+        if not finish(record, **{name: getattr(run, name) for name in fields}):
+            raise Overtaken("a newer run took over")
+        run.status, run.updated = Run.Status.SUCCEEDED, timezone.now()
+    except BaseException as error:
+        # If this fails too, the free lock shows the run as failed.
+        with suppress(Error):
+            drop_broken_connections()
+            finish(record, f"{type(error).__name__}: {error}", full=run.full, stages=run.stages)
+        raise
+
+
+def _prune(run: Run) -> None:
+    runs = all_runs().filter(model=run.model_id)
+    if run.full:
+        runs.filter(started__lt=run.started - _FULL_RUNS_KEPT_FOR, parent=None).only("pk").delete()
+        return
+    partial = runs.filter(full=False).order_by("-pk").values_list("pk", flat=True)
+    if old := list(partial[_PARTIAL_RUNS_KEPT:]):
+        runs.filter(pk__in=old).delete()
+
+
+def baseline(model_id: int, declaration: str, before: Run | None = None) -> list[Run]:
+    """The latest runs, one per shard, if they left every list right for this declaration."""
+    runs = all_runs().filter(model=model_id, shard__gt=0).defer("stages", "statistics")
+    runs = (runs.exclude(pk=before.pk) if before else runs).order_by("-pk")
+    last = runs.first()
+    if last is None:
+        return []
+    latest: dict[int, Run] = {}
+    for run in runs[: 10 * last.shards] if last.shards > 1 else [last]:
+        if run.shards != last.shards:
+            break
+        latest.setdefault(run.shard, run)
+    sound = all(
+        run.status == Run.Status.SUCCEEDED and run.declaration == declaration
+        for run in latest.values()
+    )
+    return list(latest.values()) if sound and len(latest) == last.shards else []
+
+
+class Fence:
+    """The only way a run writes: short transactions, each refused once it is overtaken."""
+
+    def __init__(self, run: Run) -> None:
+        self.using = router.db_for_write(Run)
+        self._record = all_runs().filter(pk=run.pk, status=Run.Status.RUNNING)
+        self._not_before = 0.0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        time.sleep(max(0, self._not_before - time.monotonic()))
+        with transaction.atomic(using=self.using):
+            # This locks the record, so a newer run cannot take over until we have committed.
+            if not self._record.update(updated=timezone.now()):
+                raise Overtaken("a newer run took over")
+            started = time.monotonic()
+            yield
+        if connections[self.using].vendor == "sqlite":
+            self._not_before = time.monotonic() + _SQLITE_GAP * (time.monotonic() - started)

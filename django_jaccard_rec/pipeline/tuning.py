@@ -1,0 +1,31 @@
+"""Searching the few constants that matter, one at a time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from django_jaccard_rec.scoring import Scoring
+
+_CHOICES: dict[str, tuple[float, ...]] = {
+    "likeness": (0.2, 0.4, 0.8, 1.6, 3.2),
+    "popularity_damping": (0.0, 0.1, 0.2, 0.35, 0.5),
+    "favourite_rarity": (0.0, 0.25, 0.5, 0.75, 1.0),
+    "neighbours": (25, 50, 100, 200, 400),
+    "neighbour_damping": (0.0, 0.25, 0.5),
+    "tag_boost": (1.0, 2.0, 4.0),
+    "rarity": (1.0, 2.0),
+    "shrink": (2.0, 6.0),
+}
+# A smaller gain than this is more likely chance than a better constant.
+_WORTHWHILE = 1.005
+
+
+def tune(start: Scoring, quality: Callable[[Scoring], float]) -> Scoring:
+    best, to_beat = start, quality(start)
+    for name, values in _CHOICES.items():
+        changes: list[dict[str, Any]] = [{name: v} for v in values if v != getattr(best, name)]
+        tried = {each: quality(each) for each in (replace(best, **change) for change in changes)}
+        winner = max(tried, key=tried.__getitem__)
+        if tried[winner] > to_beat * _WORTHWHILE:
+            best, to_beat = winner, tried[winner]
+    return best

@@ -1,0 +1,64 @@
+"""Scoring an object that is not in the database."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import Model
+from django.db.models.constants import LOOKUP_SEP
+
+from django_jaccard_rec.engine.ranking import NOBODY
+from django_jaccard_rec.features import FieldFeature, Pairs, Tags
+from django_jaccard_rec.folding import fold
+from django_jaccard_rec.keys import Key
+from django_jaccard_rec.limits import MAX_STORED
+from django_jaccard_rec.models import Tag
+from django_jaccard_rec.pipeline.across import joint_space
+from django_jaccard_rec.pipeline.catalogue import Catalogue
+from django_jaccard_rec.pipeline.codes import Roster
+from django_jaccard_rec.recommenders import Recommender
+
+
+def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[tuple[Key, float]]:
+    """The list that `obj` would get, with `tags`, if it were saved. Reads every item."""
+    names = [fold(str(name)) for name in tags]
+    own = Catalogue(recommender)
+    own.items = Roster([0])
+    partition = tuple(_follow(obj, path) for path in recommender.partition_by)
+    own.partitions = own.partition_labels.numbers([repr(partition) if partition else ""])
+    for column in own.columns:
+        pairs: Pairs = []
+        if isinstance(column.feature, FieldFeature):
+            pairs = column.feature.terms(recommender, _values(obj, column.feature))
+        elif isinstance(column.feature, Tags):
+            ids = dict(Tag.objects.filter(folded__in=names).values_list("folded", "pk"))
+            pairs = [(0, ids.get(name, name)) for name in names]
+        column.add(pairs, own.items)
+        column.finish(1)
+
+    catalogue = Catalogue.read(recommender)
+    space, rows = joint_space(own, catalogue)
+    (lists,) = space.related(rows, MAX_STORED, 1, lambda lists: lists, with_shares=False)
+    entries = zip(lists.rows[0].tolist(), lists.scores[0].tolist(), strict=True)
+    return [
+        (catalogue.items.keys[row], score)
+        for row, score in entries
+        if row != NOBODY and catalogue.items.keys[row] != obj.pk
+    ]
+
+
+def _values(obj: Model, feature: FieldFeature) -> Iterator[tuple[Key, int, Any]]:
+    for position, lookup in enumerate(feature.lookups):
+        if (value := _follow(obj, lookup)) is not None:
+            yield 0, position, value
+
+
+def _follow(obj: Model, path: str) -> Any:
+    """What `values_list(path)` would give. An unsaved object has nothing in to-many relations."""
+    name, _, rest = path.partition(LOOKUP_SEP)
+    field: Any = obj._meta.pk if name == "pk" else obj._meta.get_field(name)
+    if not field.concrete or field.many_to_many:
+        return None
+    if not rest:
+        return getattr(obj, field.attname)
+    related = getattr(obj, field.name) if getattr(obj, field.attname) is not None else None
+    return _follow(related, rest) if isinstance(related, Model) else None

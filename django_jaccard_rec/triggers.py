@@ -1,0 +1,115 @@
+"""The signals that mark items as changed. Tags and favourites mark them as they are written."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django.apps import apps
+from django.contrib.contenttypes.fields import GenericRelation
+from django.db.models import ManyToManyField, ManyToManyRel, ManyToOneRel, Model
+from django.db.models.signals import m2m_changed, post_save
+
+from django_jaccard_rec.changes import mark_changed
+from django_jaccard_rec.deletions import on_batch_deleted
+from django_jaccard_rec.keys import root_model
+from django_jaccard_rec.paths import fields_along
+from django_jaccard_rec.recommenders import Recommender
+
+
+def connect_triggers(recommender: Recommender) -> None:
+    model = recommender.model
+    _on_save(model, _item_saved)
+    on_batch_deleted(root_model(model), _items_deleted)
+    for lookup in recommender.lookups():
+        fields = fields_along(model, lookup)
+        for depth, field in enumerate(fields):
+            related = field.related_model
+            if related is not None and related._meta.app_label != "jaccard_rec":
+                read = fields[depth + 1] if depth + 1 < len(fields) else None
+                _watch_relation(model, field, read, from_item=depth == 0)
+
+
+def _on_save(model: type[Model], receiver: Callable[..., None], uid: object = None) -> None:
+    """A save through a parent, child or proxy is sent under that class's name."""
+    table: Any = model._meta.concrete_model
+    for sender in apps.get_models():
+        other: Any = sender._meta.concrete_model
+        if issubclass(other, table) or issubclass(table, other):
+            post_save.connect(receiver, sender, weak=False, dispatch_uid=uid)  # type: ignore[arg-type]
+
+
+def _item_saved(sender: type[Model], instance: Model, raw: bool, **kwargs: Any) -> None:
+    if not raw:
+        mark_changed(sender, [instance.pk])
+
+
+def _items_deleted(items: list[Model], using: str) -> None:
+    mark_changed(type(items[0]), [item.pk for item in items])
+
+
+def _watch_relation(model: type[Model], field: Any, read: Any, *, from_item: bool) -> None:
+    """`read` is the field that the path goes on to, if any."""
+    if isinstance(field, ManyToOneRel):
+        by_key = from_item and field.field.target_field.primary_key
+        _Rows(model, item_key=field.field.attname if by_key else None).watch(field.related_model)
+    elif isinstance(field, GenericRelation):
+        item_key = field.object_id_field_name if from_item else None
+        _Rows(model, item_key=item_key).watch(field.related_model)
+    else:
+        names = () if read is None or read.primary_key or not read.concrete else (read.name,)
+        _Rows(model, only_edits_to=names).watch(field.related_model)
+    if field.many_to_many:
+        through = getattr(field, "through", None) or field.remote_field.through
+        links = _Links(model, from_item)
+        m2m_changed.connect(links, through, weak=False, dispatch_uid=links)  # type: ignore[arg-type]
+        if isinstance(field, ManyToManyField | ManyToManyRel) and not through._meta.auto_created:
+            # Rows of a through model of the site's own can also be saved directly.
+            _watch_relation(model, field.path_infos[0].join_field, None, from_item=from_item)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Rows of another table that a model's features are read from."""
+
+    model: type[Model]
+    item_key: str | None = None  # The attribute that holds their item's key, if one does.
+    only_edits_to: tuple[str, ...] | None = None
+
+    def watch(self, table: type[Model]) -> None:
+        _on_save(table, self.saved, uid=self)
+        on_batch_deleted(table, self)
+
+    def saved(
+        self, instance: Model, created: bool, raw: bool, update_fields: Any, **kwargs: Any
+    ) -> None:
+        if self.only_edits_to is not None:
+            edited = update_fields or self.only_edits_to
+            if created or not any(n in edited or f"{n}_id" in edited for n in self.only_edits_to):
+                return
+        if not raw:
+            self([instance], kwargs["using"])
+
+    def __call__(self, rows: list[Model], using: str) -> None:
+        # Deleted rows cannot load a deferred field any more.
+        keys = {vars(row).get(self.item_key or "") for row in rows}
+        mark_changed(self.model, None if None in keys else keys)
+
+
+@dataclass(frozen=True)
+class _Links:
+    """A many-to-many relation that a model's features are read through."""
+
+    model: type[Model]
+    from_item: bool
+
+    def __call__(
+        self, instance: Model, action: str, model: type[Model], pk_set: Any, **kwargs: Any
+    ) -> None:
+        if not action.startswith("post_") or (pk_set is not None and not pk_set):
+            return
+        root = root_model(self.model)
+        own_end, other_end = root_model(type(instance)) is root, root_model(model) is root
+        if not self.from_item or (other_end and pk_set is None):
+            mark_changed(self.model)
+        elif own_end or other_end:
+            mark_changed(self.model, [instance.pk] * own_end + (list(pk_set) if other_end else []))

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from django_jaccard_rec.engine.index import build_index
+from django_jaccard_rec.engine.ranking import Lists
+from django_jaccard_rec.engine.search import Search, lists_entered
+from django_jaccard_rec.engine.sets import Sets
+from django_jaccard_rec.engine.threads import in_batches
+from tests import reference
+
+
+def skewed(rng, rows, terms, longest):
+    lengths = rng.integers(0, longest + 1, rows)
+    odds = 1 / np.arange(1, terms + 1)
+    members = rng.choice(terms, lengths.sum(), p=odds / odds.sum())
+    return Sets.from_pairs(np.arange(rows).repeat(lengths), members, rows)
+
+
+def search(index, length, first_common=None, threads=1):
+    owners = np.arange(index.sets.row_count)
+    searcher = Search(index, owners, first_common)
+
+    def work(batch, scratch):
+        return searcher.fill(Lists.empty(batch, length), scratch)
+
+    return {
+        owner: [(row, score) for row, score in zip(rows, scores, strict=True) if row >= 0]
+        for lists in in_batches(work, searcher.new_scratch, owners, threads)
+        for owner, rows, scores in zip(*(each.tolist() for each in lists[:3]), strict=True)
+    }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_every_strategy_equals_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    # More than 64 terms makes signatures collide; few make ties.
+    terms, length = int(rng.choice([3, 12, 200])), int(rng.choice([1, 3, 20, 200]))
+    sets = skewed(rng, int(rng.integers(1, 90)), terms, int(rng.choice([2, 6, 40])))
+    weights = [np.ones(terms), rng.integers(1, 4, terms), rng.random(terms) ** 6 * 50][seed % 3]
+    shrink = float(rng.choice([0, 2.5]))
+    findable = rng.random(sets.row_count) < (0.7 if seed % 4 == 0 else 1)
+    index, _ = build_index(sets, weights, findable=findable)
+    index.shrink[:] = shrink
+
+    plain = [set(sets.of(row).tolist()) for row in range(sets.row_count)]
+    grid = [reference.on_grid(weight) for weight in weights.tolist()]
+    expected = {
+        row: reference.best(
+            {
+                other: reference.jaccard(own, plain[other], grid, shrink)
+                for other in np.flatnonzero(findable).tolist()
+                if other != row
+            },
+            length,
+        )
+        for row, own in enumerate(plain)
+    }
+    for first_common in (0, terms // 2, terms - 1, terms):
+        for threads in (1, 3):
+            assert search(index, length, first_common, threads) == expected
+
+
+def test_popular_terms_are_searched_by_pairs_with_the_same_answer():
+    index, _ = build_index(skewed(np.random.default_rng(0), 6000, 300, 6), np.ones(300))
+    assert Search(index, np.arange(6000)).pairs is not None
+    assert Search(index, np.arange(5)).pairs is None
+    assert search(index, 10) == search(index, 10, first_common=300)
+
+
+def test_identical_sets_tie_by_row():
+    rows = np.arange(5000)
+    index, _ = build_index(
+        Sets.from_pairs(rows.repeat(3), np.tile([0, 1, 2], 5000), 5000), np.ones(3)
+    )
+    lists = search(index, 2)
+    assert (lists[0], lists[4999]) == ([(1, 1.0), (2, 1.0)], [(0, 1.0), (1, 1.0)])
+
+
+def test_a_newcomer_enters_lists_whose_lowest_score_it_reaches():
+    sets = Sets.from_pairs(np.array([0, 0, 1, 2, 3]), np.array([0, 1, 0, 1, 2]), 4)
+    index, _ = build_index(sets, np.ones(3))
+    entered = lists_entered(index, np.array([0]), np.array([0, 0.5, 0.6, 0]))
+    assert entered.tolist() == [False, True, False, False]

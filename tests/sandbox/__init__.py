@@ -1,0 +1,1 @@
+"""A small site that tests and benchmarks run in processes of its own."""

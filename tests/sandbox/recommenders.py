@@ -1,0 +1,19 @@
+from django.apps import apps
+from django.conf import settings
+
+from django_jaccard_rec.features import Fans, Tags, Words
+from django_jaccard_rec.recommenders import PlainRecommender, Recommender, Scoring, register
+
+OPTIONS = settings.SANDBOX
+FEATURES = {"tags": Tags(), "title": Words("title"), "body": Words("body"), "fans": Fans()}
+Base = PlainRecommender if OPTIONS.get("plain") else Recommender
+
+
+@register(*(apps.get_model("sandbox", name) for name in OPTIONS.get("models", ["Item"])))
+class ItemRecommender(Base):
+    features = [FEATURES[name] for name in OPTIONS.get("features", ["tags", "title", "fans"])]
+    partition_by = OPTIONS.get("partition_by", [])
+    scoring = Scoring(**OPTIONS["scoring"]) if "scoring" in OPTIONS else Base.scoring
+
+    def get_queryset(self):
+        return self.model.objects.filter(published=True)
