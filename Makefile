@@ -5,7 +5,7 @@
 #   VENV=.venv-5.2      where the virtual environment lives
 #   DATABASE_URL=...    postgres://... or mysql://... in place of SQLite
 #   PORT=8001           where the demo listens
-#   ARGS="-k tags"      passed on to pytest or to the benchmarks
+#   ARGS="-k tags"      passed on by test-app, test-example (the halves of test) and bench
 
 PYTHON ?= python3
 DJANGO ?=
