@@ -1,6 +1,6 @@
 """The largest input accepted. Anything past these is refused with a message."""
 
-MAX_TAG_LENGTH = 100
+MAX_TAG_LENGTH = 200
 MAX_TAGS_PER_CALL = 1000
 MAX_KEY_LENGTH = 255
 MAX_COUNT = 200

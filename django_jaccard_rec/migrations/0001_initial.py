@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                 (
                     "name",
                     django_jaccard_rec.models.fields.ExactCharField(
-                        max_length=100, verbose_name="name"
+                        max_length=200, verbose_name="name"
                     ),
                 ),
                 (
