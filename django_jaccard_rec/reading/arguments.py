@@ -66,4 +66,4 @@ def model_of(obj: Model) -> type[Model]:
 
 def is_personal(source: Any, as_item: bool) -> bool:
     """Whether `source` stands for a user's recommendations rather than an item's related list."""
-    return not as_item and isinstance(source, get_user_model() | AnonymousUser)
+    return not as_item and isinstance(source, get_user_model() | AnonymousUser | None)

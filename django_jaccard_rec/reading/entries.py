@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from django.db.models import Expression, IntegerField, QuerySet
+from django.db.models.sql.where import WhereNode
 
 from django_jaccard_rec.keys import Key, KeyIn
 
@@ -37,10 +38,13 @@ def load(items: QuerySet[Any], keys: Iterable[Key], limit: int | None = None) ->
     items = items.filter(KeyIn("pk", keys))
     # filter() made a copy, which is changed in place to save making two more.
     query = items.query
+    *conditions, by_key = query.where.children
+    query.where.children = [_Unindexed(conditions), by_key]
     if not query.distinct_fields:
         query.clear_ordering(force=True)
     if limit is not None and limit < len(keys) and not (query.distinct or query.group_by):
-        query.add_ordering(_Position(keys).asc())
+        query.add_ordering(_Position(keys))
+        query.standard_ordering = True  # Undoes reverse().
         query.set_limits(high=limit)
     return {item.pk: item for item in items}
 
@@ -63,6 +67,18 @@ def mark(item: Any, source: Source, score: float) -> Any:
     item.rec_score = score
     item.rec_distance = 1 - score if source is Source.SIMILAR else None
     return item
+
+
+class _Unindexed(WhereNode):
+    """Conditions that SQLite must not choose an index by.
+
+    Until `ANALYZE` has run, it would rather walk a whole index on, say, a status than look up
+    twenty keys.
+    """
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        sql, params = self.as_sql(compiler, connection)
+        return f"+({sql})", params
 
 
 class _Position(Expression):

@@ -41,13 +41,14 @@ class PartitionCheck:
     def annotate(self, items: QuerySet[Any]) -> QuerySet[Any]:
         """Make each entry carry its partition, and those that the owners were loaded without."""
         owners = self.model._base_manager.order_by()
-        return items.annotate(
+        annotated: QuerySet[Any] = items.annotate(
             **{f"_rec_{field.attname}": F(field.attname) for field in self.fields},
             **{
                 alias: Subquery(owners.filter(pk=key).values(field.attname))
                 for (key, field), alias in self.deferred.items()
             },
         )
+        return annotated
 
     def matches(self, owner: Model, item: Model) -> bool:
         return all(

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import connections
-from django.db.models import Exists, F, Model, OuterRef, QuerySet
-from django.db.models.functions import Collate
+from django.db.models import CharField, Exists, F, Model, OuterRef, QuerySet
+from django.db.models.functions import Cast, Collate
 
-from django_jaccard_rec.keys import TEXT, Key, KeyIn, key_kind, type_id
+from django_jaccard_rec.keys import TEXT, UNIQUE_ID, Key, KeyIn, KeyKind, key_kind, type_id
 from django_jaccard_rec.models import PopularItem
 from django_jaccard_rec.reading.entries import Ranking, Source
 
@@ -22,8 +22,15 @@ def popular(
     )
     if excluded := list(excluding):
         rows = rows.exclude(KeyIn(kind.column, excluded))
-    by_key: Any = F(kind.column)
-    if kind is TEXT and connections[rows.db].vendor == "postgresql":
-        by_key = Collate(by_key, "C")  # Its default order depends on the server's locale.
+    by_key = _ascending(kind, connections[rows.db].vendor)
     keys = rows.order_by("-fans", by_key).values_list(kind.column, flat=True)[:count]
     return dict.fromkeys(keys, (Source.POPULAR, 0.0))
+
+
+def _ascending(kind: KeyKind, vendor: str) -> F | Cast | Collate:
+    """Orders keys as Python does, so that ties fall the same way on every database."""
+    if kind is TEXT and vendor == "postgresql":
+        return Collate(kind.column, "C")  # Not by the server's locale.
+    if kind is UNIQUE_ID and vendor == "mysql":
+        return Cast(kind.column, CharField())  # MariaDB sorts some UUIDs by their last segment.
+    return F(kind.column)

@@ -81,11 +81,13 @@ def user_list(model: type[Model], kind: ListKind, target: type[Model], key: Key)
 
 @cache
 def _selects(using: str) -> tuple[str, str]:
-    quote = connections[using].ops.quote_name
+    lists, overrides = (
+        connections[using].ops.quote_name(model._meta.db_table) for model in (StoredList, Override)
+    )
     return (
-        f"SELECT 0, owner, entry_keys, entry_scores, 0, NULL FROM {quote(StoredList._meta.db_table)}"
+        f"SELECT 0, owner, entry_keys, entry_scores, 0, NULL FROM {lists}"
         " WHERE model_id = %s AND kind = %s AND target_id = %s",
-        f"SELECT id, source_key, NULL, NULL, action, item_key FROM {quote(Override._meta.db_table)}"
+        f"SELECT id, source_key, NULL, NULL, action, item_key FROM {overrides}"
         " WHERE item_type_id = %s",
     )
 
