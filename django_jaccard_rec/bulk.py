@@ -16,8 +16,13 @@ def insert_rows(
     *,
     using: str,
     ignore_conflicts: bool = False,
+    share_locks: bool = False,
 ) -> None:
-    """Insert rows, in order, whose values are already as the database takes them."""
+    """Insert rows, in order, whose values are already as the database takes them.
+
+    MySQL locks a conflicting row until the commit. `share_locks` lets others refer to that row
+    meanwhile, but also hides cut-off text and broken foreign keys: check those first.
+    """
     if not rows:
         return
     connection = connections[using]
@@ -25,11 +30,17 @@ def insert_rows(
     fields: list[Any] = [model._meta.get_field(name) for name in names]
     columns = [quote(field.column) for field in fields]
     table = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
-    suffix = _skip_conflicts(connection.vendor, columns[0]) if ignore_conflicts else ""
+    verb, suffix = "INSERT", "ON CONFLICT DO NOTHING" if ignore_conflicts else ""
+    if ignore_conflicts and connection.vendor == "mysql":
+        if share_locks:
+            verb, suffix = "INSERT IGNORE", ""
+        else:
+            # Shared locks would deadlock when two transactions add a row that was just deleted.
+            suffix = f"ON DUPLICATE KEY UPDATE {columns[0]} = {columns[0]}"
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
             values = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {table} VALUES ({values}) {suffix}", rows)
+            cursor.executemany(f"{verb} INTO {table} VALUES ({values}) {suffix}", rows)
             return
         types = [field.db_type(connection).partition("(")[0] for field in fields]
         if len(rows) > _FEWEST_ROWS_TO_COPY and not suffix and hasattr(cursor.cursor, "copy"):
@@ -42,11 +53,3 @@ def insert_rows(
             arrays = ", ".join(f"%s::{name}[]" for name in types)
             statement = f"INSERT INTO {table} SELECT * FROM unnest({arrays}) {suffix}"
             cursor.execute(statement, [list(column) for column in zip(*rows, strict=True)])
-
-
-def _skip_conflicts(vendor: str, column: str) -> str:
-    # INSERT IGNORE would also pass over cut-off text and broken foreign keys, and its shared
-    # locks deadlock when two transactions add a row that was just deleted.
-    if vendor == "mysql":
-        return f"ON DUPLICATE KEY UPDATE {column} = {column}"
-    return "ON CONFLICT DO NOTHING"

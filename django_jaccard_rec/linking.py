@@ -59,7 +59,7 @@ def insert_links(
         shared["created"] = connection.ops.adapt_datetimefield_value(timezone.now())
     # In one order, so that two transactions cannot each wait for a row of the other.
     ordered = sorted(pairs)
-    if UNIQUE_ID in (kind, key_kind(link._meta.get_field(other).related_model)):  # type: ignore[arg-type]
+    if UNIQUE_ID in (kind, key_kind(link._meta.get_field(other).related_model)):
         fields: list[Any] = [link._meta.get_field(name) for name in (kind.column, other)]
         item_value, other_value = (field.get_db_prep_value for field in fields)
         ordered = [(item_value(a, connection), other_value(b, connection)) for a, b in ordered]

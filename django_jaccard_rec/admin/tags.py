@@ -37,7 +37,8 @@ class TagAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         links = TaggedItem.objects.filter(tag=OuterRef("pk"))
         count = Func(F("tag"), function="COUNT", output_field=IntegerField())
         tags: QuerySet[Any] = super().get_queryset(request)
-        return tags.annotate(item_count=Subquery(links.values(count=count)))
+        tags = tags.annotate(item_count=Subquery(links.values(count=count)))
+        return tags
 
     @admin.display(description=_("items"), ordering="item_count")
     def items(self, tag: Any) -> int:

@@ -30,7 +30,7 @@ class Tag(models.Model):
     def __str__(self) -> str:
         return str(self.name)
 
-    def save(self, **kwargs: Any) -> None:  # type: ignore[override]
+    def save(self, **kwargs: Any) -> None:
         using = kwargs.get("using") or router.db_for_write(Tag, instance=self)
         folded, self.name = self._cleaned_name(using)
         if folded != self.folded or not self.slug:

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from asgiref.sync import sync_to_async
 from django.contrib.contenttypes.fields import GenericRelation
+from django.core.checks import Error
+from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.db.models.lookups import Exact
 from django.db.models.query_utils import PathInfo
@@ -73,7 +75,7 @@ class LinkRelation(GenericRelation):
         return []
 
     @property
-    def bulk_related_objects(self) -> NoReturn:  # type: ignore[override]
+    def bulk_related_objects(self) -> NoReturn:
         # Django cascades through any field with this attribute. `cleanup` does it in batches.
         raise AttributeError("bulk_related_objects")
 
@@ -86,7 +88,7 @@ class LinkRelation(GenericRelation):
             from_opts=self.model._meta,
             to_opts=link,
             target_fields=(link.pk,),
-            join_field=self.remote_field,
+            join_field=self.remote_field,  # type: ignore[arg-type]
             m2m=True,
             direct=False,
             filtered_relation=filtered_relation,
@@ -97,9 +99,9 @@ class LinkRelation(GenericRelation):
         # On PostgreSQL, Django would cast the link's key to the item's type and lose its index.
         return ()
 
-    def get_extra_restriction(self, alias: str | None, remote_alias: str) -> WhereNode:  # type: ignore[override]
+    def get_extra_restriction(self, alias: str | None, remote_alias: str) -> WhereNode:
         content_type: Any = self.link._meta.get_field("content_type")
-        conditions = [Exact(content_type.get_col(remote_alias), LinkType(self.model))]
+        conditions: list[Any] = [Exact(content_type.get_col(remote_alias), LinkType(self.model))]
         # No alias: the subquery of an exclude(), where Django compares the keys itself.
         if alias is not None:
             [(link_key, item_key)] = self.related_fields
@@ -112,7 +114,7 @@ class FavouritesRelation(LinkRelation):
     accessor = FavouritesDescriptor
 
     def __init__(self) -> None:
-        super().__init__(Favourite, verbose_name=_("favourites"))
+        super().__init__(Favourite, verbose_name=_("favourites"))  # type: ignore[arg-type]
 
 
 class TagsRelation(LinkRelation):
@@ -120,22 +122,30 @@ class TagsRelation(LinkRelation):
     accessor = TagsDescriptor
 
     def __init__(self) -> None:
-        super().__init__(Tag, verbose_name=_("tags"))
+        super().__init__(Tag, verbose_name=_("tags"))  # type: ignore[arg-type]
         self.editable = True
         # Forms sort by this, and a mixin's field would otherwise come before the title.
         self.creation_counter = sys.maxsize
+
+    def check(self, **kwargs: Any) -> list[Any]:
+        try:
+            key_kind(self.model)
+        except ImproperlyConfigured as error:
+            hint = "Give the model such a key, or remove RecommendableMixin from it."
+            return [Error(str(error), hint=hint, obj=self.model, id="jaccard_rec.E100")]
+        return []
 
     def get_path_info(self, filtered_relation: Any = None) -> list[PathInfo]:
         # A FilteredRelation's condition may name the tag, so it belongs to the last join.
         tag: Any = TaggedItem._meta.get_field("tag")
         return [*super().get_path_info(), *tag.get_path_info(filtered_relation)]
 
-    def formfield(self, **kwargs: Any) -> Any:  # type: ignore[override]
+    def formfield(self, **kwargs: Any) -> Any:
         from django_jaccard_rec.forms import TagField
 
         return models.Field.formfield(self, **{"form_class": TagField, **kwargs})
 
-    def value_from_object(self, obj: models.Model) -> list[str]:
+    def value_from_object(self, obj: models.Model) -> Any:
         return _tags_of(obj).names()
 
     def save_form_data(self, instance: models.Model, data: Any) -> None:

@@ -16,10 +16,11 @@ class TagNameField(ExactCharField):
         return name, f"{ExactCharField.__module__}.{ExactCharField.__name__}", args, kwargs
 
 
-class _OnFolded(Lookup):  # type: ignore[type-arg]
+class _OnFolded(Lookup):
     def __init__(self, lhs: Any, rhs: Any) -> None:
         if isinstance(lhs, Col) and rhs is not None and not hasattr(rhs, "resolve_expression"):
-            lhs = lhs.target.model._meta.get_field("folded").get_col(lhs.alias)  # type: ignore[union-attr]
+            folded: Any = lhs.target.model._meta.get_field("folded")
+            lhs = folded.get_col(lhs.alias)
             rhs = self.fold_value(rhs)
         super().__init__(lhs, rhs)
 
@@ -27,7 +28,7 @@ class _OnFolded(Lookup):  # type: ignore[type-arg]
         return fold(str(value))
 
 
-class FoldedExact(_OnFolded, lookups.Exact):  # type: ignore[type-arg]
+class FoldedExact(_OnFolded, lookups.Exact):
     pass
 
 

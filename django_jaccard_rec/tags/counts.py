@@ -20,9 +20,10 @@ def most_common(
     """The most used tags, each with the `count` of its items that this reader may see."""
     check_count(count)
     items = _countable(model, user, queryset)
+    counted: type[Model] = items.model
     links = {
-        "links__content_type": LinkType(items.model),
-        f"links__{key_kind(items.model).column}__in": items.order_by().values("pk"),
+        "links__content_type": LinkType(counted),
+        f"links__{key_kind(counted).column}__in": items.order_by().values("pk"),
     }
     tags = Tag.objects.filter(**links).annotate(count=Count("links"))
     return list(tags.order_by("-count", "folded")[:count])
@@ -33,7 +34,7 @@ def _countable(
 ) -> QuerySet[Any]:
     if isinstance(model, type) and queryset is not None and not find_recommender(model):
         # With no recommender, only the caller can say what is public.
-        if root_model(queryset.model) is not root_model(model):
+        if not issubclass(queryset.model, root_model(model)):
             raise TypeError(
                 f"queryset holds {queryset.model._meta.label}, not {model._meta.label}."
             )

@@ -75,7 +75,7 @@ class TagManager(ItemManager):
 
     # Or `{{ post.tags.clear }}` in a template would do it.
     for _method in (add, remove, set, clear, aadd, aremove, aset, aclear):
-        _method.alters_data = True  # type: ignore[attr-defined]
+        _method.alters_data = True  # type: ignore[union-attr]
     del _method
 
     def _change(self, *, add: dict[str, str], remove: dict[str, str] | None) -> None:
@@ -86,11 +86,12 @@ class TagManager(ItemManager):
             current = dict(links.of_object(self.instance).values_list("tag__folded", "pk"))
             new = {folded: name for folded, name in add.items() if folded not in current}
             old = current.keys() - add.keys() if remove is None else current.keys() & remove.keys()
-            if new:
-                pairs = [(key, tag_id) for tag_id in tag_ids(new, using).values()]
-                insert_links(TaggedItem, model, pairs, using)
+            pairs = [(key, tag_id) for tag_id in tag_ids(new, using).values()]
+            # Deleting first: MySQL's DELETE may scan, and so wait for, others' new rows.
             if old:
                 links.filter(KeyIn("pk", [current[folded] for folded in old])).delete()
+            if new:
+                insert_links(TaggedItem, model, pairs, using)
             if new or old:
                 mark_changed(model, [key])
         self._prefetched.pop(self.relation, None)

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Mapping
 from itertools import count
 
+from django.db import connections
+
 from django_jaccard_rec.bulk import insert_rows
 from django_jaccard_rec.keys import KeyIn
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.slugs import slug_for
+
+_COLUMNS = ("folded", "name", "slug")
 
 
 def name_of(tag: Tag | str) -> str:
@@ -26,11 +30,19 @@ def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
     while missing := sorted(spellings.keys() - ids.keys()):
         attempt = next(attempts)
         rows = [(folded, spellings[folded], slug_for(folded, attempt)) for folded in missing]
-        insert_rows(Tag, ["folded", "name", "slug"], rows, using=using, ignore_conflicts=True)
+        insert_rows(Tag, _COLUMNS, rows, using=using, ignore_conflicts=True, share_locks=True)
         ids |= find(missing)
-        if attempt:
-            # Or, under MySQL's REPEATABLE READ, when it is newer than this transaction's
-            # snapshot. Only a locking read sees it then.
-            for folded in sorted(set(missing) - ids.keys()):
-                ids.update(tags.select_for_update().filter(folded=folded))
+        if attempt and connections[using].vendor == "mysql":
+            ids |= _find_past_snapshot(set(missing) - ids.keys(), using)
+    return ids
+
+
+def _find_past_snapshot(names: Iterable[str], using: str) -> dict[str, int]:
+    """Under REPEATABLE READ, only a locking read sees a tag newer than the transaction."""
+    statement = f"SELECT folded, id FROM {Tag._meta.db_table} WHERE folded = %s LOCK IN SHARE MODE"
+    ids: dict[str, int] = {}
+    with connections[using].cursor() as cursor:
+        for folded in sorted(names):
+            cursor.execute(statement, [folded])
+            ids.update(cursor.fetchall())
     return ids

@@ -1,0 +1,55 @@
+import pytest
+from django import forms
+
+from django_jaccard_rec.forms import TagField, TaggedModelForm
+from django_jaccard_rec.tags import tags_of
+from tests.testapp.models import Category, Post, Product
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(
+    params=[(Post, forms.ModelForm), (Product, forms.ModelForm), (Category, TaggedModelForm)]
+)
+def form_class(request):
+    model, base = request.param
+    return forms.modelform_factory(model, base, fields=["title", "tags"])
+
+
+def test_tags_are_saved_by_save_m2m(form_class):
+    form = form_class({"tags": 'b, "A, <i>"'})
+    item = form.save(commit=False)
+    item.save()
+    assert tags_of(item).names() == []
+    form.save_m2m()
+    assert tags_of(item).names() == ["A, <i>", "b"]
+    assert 'value="&quot;A, &lt;i&gt;&quot;, b"' in str(form_class(instance=item))
+
+
+def test_an_emptied_input_clears_and_a_missing_one_does_not(form_class):
+    item = form_class({"tags": "a"}).save()
+    form_class({"title": "new"}, instance=item).save()
+    assert tags_of(item).names() == ["a"]
+    form_class({"tags": ""}, instance=item).save()
+    assert tags_of(item).names() == []
+
+
+def test_changes_of_case_or_order_are_no_change(form_class):
+    item = form_class({"tags": "a, b"}).save()
+    assert not form_class({"tags": "B;a"}, instance=item).has_changed()
+    assert form_class({"tags": "a"}, instance=item).changed_data == ["tags"]
+
+
+def test_a_bad_tag_is_a_form_error_that_keeps_the_text(form_class):
+    form = form_class({"tags": "a, " + "x" * 101})
+    assert "at most 100" in form.errors["tags"][0]
+    assert form["tags"].value() == "a, " + "x" * 101
+
+
+def test_all_fields_puts_tags_last():
+    assert list(forms.modelform_factory(Post, fields="__all__")().fields)[-1] == "tags"
+
+
+def test_a_required_field_needs_a_tag():
+    with pytest.raises(forms.ValidationError, match="required"):
+        TagField().clean(" , ")

@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import connection, transaction
+
+from django_jaccard_rec.favourites import bulk_favourite, favourite, unfavourite
+from django_jaccard_rec.models import Favourite, Tag, TaggedItem
+from django_jaccard_rec.tags import bulk_tag
+from tests.factories import PostFactory, UserFactory
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("warm")]
+THREADS, ROUNDS = 4, 8
+
+
+def race(action):
+    """Call `action(thread, turn)` on all threads at once, each time inside a transaction."""
+    barrier = Barrier(THREADS, timeout=20)
+
+    def run(thread):
+        try:
+            for turn in range(ROUNDS):
+                barrier.wait()
+                with transaction.atomic():
+                    action(thread, turn)
+                    assert not transaction.get_rollback()
+                    Tag.objects.count()
+        except BaseException:
+            barrier.abort()
+            raise
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        futures = [pool.submit(run, thread) for thread in range(THREADS)]
+    assert [future.exception() for future in futures] == [None] * THREADS
+
+
+def test_adding_the_same_new_tags_in_opposite_orders():
+    posts = PostFactory.create_batch(2)
+
+    def add(thread, turn):
+        names = [f"{letter} {turn}" for letter in "abc"]
+        posts[thread // 2].tags.add(*names[:: -1 if thread % 2 else 1])
+
+    race(add)
+    assert (Tag.objects.count(), TaggedItem.objects.count()) == (3 * ROUNDS, 6 * ROUNDS)
+
+
+def test_setting_overlapping_tags_on_one_item():
+    post = PostFactory()
+    race(lambda thread, turn: post.tags.set([f"all {turn}", f"{thread} {turn}", f"{thread % 2}"]))
+    assert f"all {ROUNDS - 1}" in post.tags.names()
+    assert "all 0" not in post.tags.names()
+
+
+def test_adding_tags_that_want_the_same_slug():
+    posts = PostFactory.create_batch(THREADS)
+    race(lambda thread, turn: posts[thread].tags.add(f"a{' -./'[thread]}{turn}"))
+    assert Tag.objects.count() == TaggedItem.objects.count() == THREADS * ROUNDS
+
+
+def test_one_favourite_added_and_removed_over_and_over():
+    user, post = UserFactory(), PostFactory()
+    race(lambda thread, turn: (favourite if turn % 2 else unfavourite)(user, post))
+    assert Favourite.objects.count() == 1
+
+
+def test_imports_in_opposite_orders():
+    users, posts = UserFactory.create_batch(ROUNDS), PostFactory.create_batch(20)
+
+    def load(thread, turn):
+        ordered = posts[:: -1 if thread % 2 else 1]
+        bulk_favourite((users[turn], post) for post in ordered)
+        bulk_tag((post, f"{post.pk} {turn}") for post in ordered)
+
+    race(load)
+    assert Favourite.objects.count() == TaggedItem.objects.count() == 20 * ROUNDS
+
+
+@pytest.mark.skipif(connection.vendor != "mysql", reason="Only MySQL hides a conflicting row.")
+def test_a_tag_newer_than_a_repeatable_read_snapshot():
+    mine, theirs = PostFactory.create_batch(2)
+
+    def tag_elsewhere():
+        theirs.tags.add("new")
+        connection.close()
+
+    with connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    with transaction.atomic(), ThreadPoolExecutor() as pool:
+        assert not Tag.objects.exists()
+        pool.submit(tag_elsewhere).result()
+        assert not Tag.objects.exists()
+        mine.tags.add("NEW")
+    assert mine.tags.names() == ["new"]

@@ -1,0 +1,100 @@
+"""Run by `test_unusual_projects`, in a process with this project's settings."""
+
+import pytest
+from django.core.management import call_command
+from django.db import connections, models
+from django.test.utils import CaptureQueriesContext
+
+from django_jaccard_rec.cleanup import sweep, sweep_unregistered
+from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite, unfavourite
+from django_jaccard_rec.models import Dismissal, Favourite, ListKind, StoredList, TaggedItem
+from django_jaccard_rec.tags import bulk_tag, merge_tags, rename_tag
+from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
+from tests.testapp.models import Post
+from tests.writes.test_cleanup import store_list
+from tests.writes.unusual.models import Album, Song
+
+pytestmark = pytest.mark.django_db(databases="__all__")
+
+
+class LaggingReplica:
+    """The replica has the tables, and never gets a row."""
+
+    def db_for_read(self, model, **hints):
+        return "default" if model._meta.app_label == "contenttypes" else "replica"
+
+    def db_for_write(self, model, **hints):
+        return "default"
+
+
+class LinksElsewhere:
+    def db_for_read(self, model, **hints):
+        return "default" if model._meta.app_label == "testapp" else "replica"
+
+    db_for_write = db_for_read
+
+
+def test_the_project_passes_its_checks():
+    call_command("check")
+
+
+@pytest.mark.parametrize("make", EVERY_KIND_OF_KEY)
+def test_users_favourite_dismiss_and_leave(make):
+    leaving, staying = UserFactory.create_batch(2)
+    item = make()
+    favourite(leaving, item)
+    dismiss(leaving, item)
+    bulk_favourite([(leaving, item), (staying, item)])
+    store_list(type(item), ListKind.RECOMMENDED, type(item), leaving)
+    assert Favourite.objects.of_object(item).count() == 2
+    leaving.delete()
+    assert Favourite.objects.get().user == staying
+    assert not Dismissal.objects.exists()
+    assert not StoredList.objects.exists()
+    unfavourite(staying, item)
+    assert not Favourite.objects.exists()
+
+
+@pytest.mark.skipif(not hasattr(models, "DB_CASCADE"), reason="New in Django 6.1.")
+def test_a_database_cascade_leaves_orphans_for_the_sweep():
+    album = Album.objects.create()
+    direct, cascaded = (Song.objects.create(album=album) for _ in range(2))
+    bulk_tag([(direct, "a"), (cascaded, "a")])
+    direct.delete()
+    assert Song.objects.get(tags__name="a") == cascaded
+    album.delete()
+    assert TaggedItem.objects.count() == 1
+    sweep_unregistered()
+    assert not TaggedItem.objects.exists()
+
+
+def test_writes_never_consult_a_lagging_replica(settings):
+    user, (post, doomed) = UserFactory(), PostFactory.create_batch(2)
+    settings.DATABASE_ROUTERS = [LaggingReplica()]
+    with CaptureQueriesContext(connections["replica"]) as on_replica:
+        post.tags.add("a", "b")
+        post.tags.set(["b", "c", "d"])
+        bulk_tag([(post, "c"), (doomed, "c")])
+        merge_tags(["c"], into=rename_tag("b", "e"))
+        favourite(user, post)
+        unfavourite(user, post)
+        bulk_favourite([(user, doomed)])
+        doomed.delete()
+        sweep(Post)
+    assert list(on_replica) == []
+    assert post.tags.names() == []
+    assert [tag.name for tag in post.tags.using("default")] == ["d", "e"]
+    assert TaggedItem.objects.using("default").count() == 2
+    assert not Favourite.objects.using("default").exists()
+
+
+def test_links_may_live_in_another_database_than_their_items(settings):
+    settings.DATABASE_ROUTERS = [LinksElsewhere()]
+    post, vanished = PostFactory.create_batch(2)
+    post.tags.add("a")
+    bulk_tag([(vanished, "a")])
+    Post.objects.filter(pk=vanished.pk)._raw_delete("default")
+    sweep(Post)
+    assert Post.objects.prefetch_related("tags").get().tags.names() == ["a"]
+    assert TaggedItem.objects.using("replica").count() == 1
+    assert not TaggedItem.objects.using("default").exists()
