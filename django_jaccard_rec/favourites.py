@@ -5,11 +5,19 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connections
 from django.db.models import Model
 
 from django_jaccard_rec.changes import mark_changed
 from django_jaccard_rec.keys import Key, key_of
-from django_jaccard_rec.linking import Batch, import_links, insert_links, storable_key, writing
+from django_jaccard_rec.linking import (
+    Batch,
+    import_links,
+    insert_links,
+    lock_item,
+    storable_key,
+    writing,
+)
 from django_jaccard_rec.models import Dismissal, Favourite
 from django_jaccard_rec.registry import find_recommender
 
@@ -56,6 +64,9 @@ def bulk_favourite(pairs: Iterable[tuple[Any, Model]]) -> None:
 def _set_link(link: type[Favourite | Dismissal], user: Any, obj: Model, *, present: bool) -> None:
     user_key, key = _user_key(user, get_user_model()), storable_key(obj)
     with writing(link) as using:
+        if connections[using].vendor == "mysql":
+            # Adding back a deleted row locks its neighbours in the index: the item's other fans.
+            lock_item(obj._meta.model, key, using)
         existing = link.objects.using(using).of_object(obj).filter(user=user_key)
         if not present:
             changed = bool(existing.delete()[0])

@@ -7,13 +7,13 @@ from itertools import islice
 from typing import Any
 
 from django.db import connections, router, transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils import timezone
 
 from django_jaccard_rec.bulk import insert_rows
 from django_jaccard_rec.changes import mark_changed
 from django_jaccard_rec.cleanup import clean_up_after
-from django_jaccard_rec.keys import UNIQUE_ID, Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.keys import UNIQUE_ID, Key, key_kind, key_of, link_type_id, root_model
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models import TaggedItem
 
@@ -34,6 +34,14 @@ def writing(model: type[Model]) -> Iterator[str]:
             with connection.cursor() as cursor:
                 cursor.execute(f'DELETE FROM "{model._meta.db_table}" WHERE 0')
         yield using
+
+
+def lock_item(model: type[Model], key: Key, using: str) -> None:
+    """Make writers to one item take turns, with the lock that saving the item would take."""
+    features = connections[using].features
+    if features.has_select_for_update and router.db_for_write(model) == using:
+        item: QuerySet[Any] = QuerySet(root_model(model), using=using).filter(pk=key).order_by()
+        list(item.select_for_update(no_key=features.has_select_for_no_key_update).values("pk"))
 
 
 def storable_key(obj: Model) -> Key:

@@ -7,7 +7,7 @@ from django.db.models import Model
 
 from django_jaccard_rec.changes import mark_changed
 from django_jaccard_rec.keys import KeyIn
-from django_jaccard_rec.linking import insert_links, storable_key, writing
+from django_jaccard_rec.linking import insert_links, lock_item, storable_key, writing
 from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.models.managers import ItemManager
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
@@ -82,6 +82,7 @@ class TagManager(ItemManager):
         """`remove=None` removes every tag that is not in `add`."""
         model, key = self.instance._meta.model, storable_key(self.instance)
         with writing(TaggedItem) as using:
+            lock_item(model, key, using)
             links = TaggedItem.objects.using(using)
             current = dict(links.of_object(self.instance).values_list("tag__folded", "pk"))
             new = {folded: name for folded, name in add.items() if folded not in current}

@@ -50,8 +50,15 @@ def test_adding_the_same_new_tags_in_opposite_orders():
 def test_setting_overlapping_tags_on_one_item():
     post = PostFactory()
     race(lambda thread, turn: post.tags.set([f"all {turn}", f"{thread} {turn}", f"{thread % 2}"]))
-    assert f"all {ROUNDS - 1}" in post.tags.names()
-    assert "all 0" not in post.tags.names()
+    last = ROUNDS - 1
+    whole_sets = [{f"all {last}", f"{thread} {last}", f"{thread % 2}"} for thread in range(THREADS)]
+    assert set(post.tags.names()) in whole_sets
+
+
+def test_setting_tags_on_neighbouring_items():
+    posts = PostFactory.create_batch(THREADS)
+    race(lambda thread, turn: posts[thread].tags.set([f"new {turn}", f"back again {turn % 2}"]))
+    assert TaggedItem.objects.count() == 2 * THREADS
 
 
 def test_adding_tags_that_want_the_same_slug():
@@ -64,6 +71,12 @@ def test_one_favourite_added_and_removed_over_and_over():
     user, post = UserFactory(), PostFactory()
     race(lambda thread, turn: (favourite if turn % 2 else unfavourite)(user, post))
     assert Favourite.objects.count() == 1
+
+
+def test_many_users_toggling_one_item():
+    users, post = UserFactory.create_batch(THREADS), PostFactory()
+    race(lambda thread, turn: (favourite if turn % 2 else unfavourite)(users[thread], post))
+    assert Favourite.objects.count() == THREADS
 
 
 def test_imports_in_opposite_orders():
