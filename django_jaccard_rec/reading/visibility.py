@@ -42,7 +42,7 @@ def as_reader(user: Any) -> Any:
 
 
 def _checked(items: Any, model: type[Model], origin: str, error: type[Exception]) -> QuerySet[Any]:
-    queryset: QuerySet[Any] = items.all() if isinstance(items, Manager) else items
+    queryset: QuerySet[Model] = items.all() if isinstance(items, Manager) else items
     if not isinstance(queryset, QuerySet):
         got = type(items).__name__
     elif root_model(queryset.model) is not root_model(model):

@@ -56,6 +56,14 @@ def test_parts_add_up_for_items_and_users(factory):
     assert explain(user, two).because == (one,)
 
 
+def test_values_are_named_as_their_owner_spells_them(declare):
+    declare(Post, features=[Values("tags", "tags__slug", "category_id", "title")])
+    news = Category.objects.create(title="News")
+    post, item = (tagged("Tea", category=news, title=title) for title in ("Hot", " hot"))
+    recompute()
+    assert explain(post, item).values == ("Tea", "tea", "News", "Hot")
+
+
 def test_a_changed_declaration_keeps_the_score_whole(posts, declare):
     before = explain(posts[0], posts[1])
     declare(Post, features=[Values("language"), Tags()])

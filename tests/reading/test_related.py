@@ -1,9 +1,12 @@
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Barrier
 
 import pytest
 from asgiref.sync import async_to_sync
 from django.contrib.auth import get_user_model
-from django.db import connection
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec import shortcuts
@@ -92,6 +95,23 @@ def test_an_override_replaces_the_other_and_can_be_cleared(posts):
     for item in (posts[2], posts[4], posts[4]):
         clear_override(posts[0], item)
     assert related_items(posts[0]) == posts[1:]
+
+
+def test_editors_who_pin_at_once_leave_one_row(transactional_db):
+    post, item, user = PostFactory(), PostFactory(), UserFactory()
+    start = Barrier(4)
+
+    def edit(_):
+        with closing(connection):
+            start.wait()
+            for source in (post, user):
+                with transaction.atomic():
+                    pin(source, item)
+
+    pin(item, post)  # Loads the content types, so that each transaction begins with a write.
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(edit, range(4)))
+    assert Override.objects.filter(item_key=item.pk).count() == 2
 
 
 def test_overrides_that_could_never_show_are_refused():

@@ -73,7 +73,8 @@ def test_markup_stays_text(render):
     recompute()
     html = render(
         '{% related_items p reasons=True %}{% recommended_items "testapp.Post" reasons=True %}'
-        '{% tag_list p %}{% tag_list "testapp.Post" %}{% favourite_button p %}{% dismiss_button p %}',
+        '{% tag_list p %}{% tag_list "testapp.Post" %}'
+        "{% favourite_button p %}{% dismiss_button p %}",
         favourites(UserFactory(), post),
         p=post,
     )
