@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
+from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
 from django.db.models import Model
 from django.utils import timezone
@@ -21,9 +22,13 @@ def task_problem() -> str | None:
         return f"must be a whole number of seconds, 1 or more, not {delay!r}"
     try:
         from django_jaccard_rec.contrib.tasks import refresh_changed
+
+        can_defer = refresh_changed.get_backend().supports_defer
     except ImportError:
         return "needs Django 6.0 or later, or the django-tasks package"
-    if not refresh_changed.get_backend().supports_defer:
+    except Exception as error:  # Declaring the task validates it against the TASKS setting.
+        return f"needs a default task backend with a default queue ({error})"
+    if not can_defer:
         return "needs a task backend that can defer, or the work would be done in a request"
     return None
 
@@ -35,10 +40,17 @@ def refresh_on_commit(model: type[Model], using: str) -> None:
 
 
 def _enqueue(label: str) -> None:
+    # Web servers do not run system checks.
+    if problem := task_problem():
+        raise ImproperlyConfigured(f"JACCARD_REC_REFRESH_DELAY {problem}.")
     from django_jaccard_rec.contrib.tasks import refresh_changed
 
-    delay = refresh_delay()
+    delay, key = refresh_delay(), f"jaccard_rec:refresh:{label}"
     # The key expires before the task may start, so every change is followed by a task.
-    if cache.add(f"jaccard_rec:refresh:{label}", True, timeout=delay):
+    if cache.add(key, True, timeout=delay):
         start = timezone.now() + timedelta(seconds=delay + 1)
-        refresh_changed.using(run_after=start).enqueue(label)
+        try:
+            refresh_changed.using(run_after=start).enqueue(label)
+        except Exception:
+            cache.delete(key)  # So that the next change tries again.
+            raise

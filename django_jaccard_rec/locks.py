@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 from django.apps import apps
 from django.db import connections, router
@@ -29,11 +28,11 @@ def is_held(name: str) -> bool:
 
 @contextmanager
 def _lock_file(alias: str, name: str) -> Iterator[bool]:
-    database: Any = connections[alias]
-    if database.is_in_memory_db():
-        folder = Path(tempfile.gettempdir(), f"jaccard-rec-locks-{os.getpid()}")
-    else:
-        folder = Path(f"{Path(database.settings_dict['NAME']).resolve()}-locks")
+    database = connections[alias]
+    database.ensure_connection()
+    # SQLite knows the real path, whether NAME is relative, a link or a URI. In memory it is blank.
+    path = database.connection.execute("PRAGMA database_list").fetchall()[0][2]
+    folder = Path(f"{path or Path(tempfile.gettempdir(), f'jaccard-rec-{os.getpid()}')}-locks")
     folder.mkdir(exist_ok=True)
     # An empty database of its own gives a file lock on every operating system.
     with closing(sqlite3.connect(folder / name, timeout=0, isolation_level=None)) as file:

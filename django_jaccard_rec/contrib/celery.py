@@ -1,4 +1,4 @@
-"""A full run, spread over Celery workers."""
+"""A full run, spread over Celery workers. Name this module in Celery's `imports` setting."""
 
 from typing import Any
 
@@ -21,6 +21,8 @@ def recompute_in_shards(model: type[Model] | str, shards: int, threads: int | No
     model = recommender_for(model).model
     if not isinstance(shards, int) or not 1 <= shards <= MAX_SHARDS:
         raise ValueError(f"shards must be a whole number from 1 to {MAX_SHARDS}, not {shards!r}.")
+    if threads is not None and not (isinstance(threads, int) and threads >= 1):
+        raise ValueError(f"threads must be a whole number of 1 or more, or None, not {threads!r}.")
     run = Run.objects.create(model_id=type_id(model), shard=0, shards=shards)
     label = model._meta.label
     tasks = group(recompute_shard.si(label, run.pk, n + 1, threads) for n in range(shards))

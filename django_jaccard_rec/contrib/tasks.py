@@ -3,8 +3,10 @@
 from importlib import import_module
 
 import django
+from django.db import router
 
-from django_jaccard_rec.pipeline.recompute import Recomputer
+from django_jaccard_rec.debounce import refresh_on_commit
+from django_jaccard_rec.models import Change
 from django_jaccard_rec.registry import recommender_for
 
 _tasks = import_module("django.tasks" if django.VERSION >= (6, 0) else "django_tasks")
@@ -12,6 +14,14 @@ _tasks = import_module("django.tasks" if django.VERSION >= (6, 0) else "django_t
 
 @_tasks.task  # type: ignore[untyped-decorator]
 def refresh_changed(label: str) -> None:
+    # Imported here, since requests import this module to enqueue the task.
+    from django_jaccard_rec.pipeline.recompute import SHORT_WAIT, Recomputer
+    from django_jaccard_rec.pipeline.runs import Busy
+
     recomputer = Recomputer(recommender_for(label))
-    if recomputer.has_work():
-        recomputer.run(full=False)
+    try:
+        if recomputer.has_work():
+            recomputer.run(full=False, patience=SHORT_WAIT)
+    except Busy:
+        # Waiting out a full run would hold up the site's other tasks.
+        refresh_on_commit(recomputer.recommender.model, router.db_for_write(Change))

@@ -31,6 +31,9 @@ def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | 
     parts = list({part.shard: part for part in done.order_by("shard")}.values())
     if len(parts) == whole.shards:
         finish(all_runs().filter(pk=run_id), stages=_stages(parts), statistics=_statistics(parts))
+        # Nothing else would end a run whose shards the queue has forgotten.
+        earlier = all_runs().filter(model=whole.model_id, shard=0, pk__lt=run_id)
+        finish(earlier, "A later run finished before all its shards had.")
 
 
 def _stages(parts: list[Run]) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.db import router
 from django.db.models import QuerySet
 
-from django_jaccard_rec.keys import KeyIn, key_kind, type_id
+from django_jaccard_rec.keys import KeyIn, type_id
 from django_jaccard_rec.models import Change, Run
 from django_jaccard_rec.pipeline.membership import (
     declaration_digest,
@@ -107,7 +107,7 @@ class Recomputer:
         del remembered
 
         refresh = Refresh(memory, run, self._progress, self._threads)
-        refresh.perform([key_kind(self.recommender.model).parse(text) for text in texts if text])
+        refresh.perform(texts)
         ids = list(marks)
         for start in range(0, len(ids), _CHANGES_PER_DELETE):
             with refresh.fence.transaction():

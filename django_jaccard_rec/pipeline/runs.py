@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -114,22 +115,24 @@ def _prune(run: Run) -> None:
 
 
 def baseline(model_id: int, declaration: str, before: Run | None = None) -> list[Run]:
-    """The latest runs, one per shard, if they left every list right for this declaration."""
+    """The runs that wrote today's lists, newest first, if all are sound for this declaration."""
     runs = all_runs().filter(model=model_id, shard__gt=0).defer("stages", "statistics")
     runs = (runs.exclude(pk=before.pk) if before else runs).order_by("-pk")
     last = runs.first()
     if last is None:
         return []
-    latest: dict[int, Run] = {}
+    # Reading on past an unfinished set of shards spares a full run in every gap between them.
+    latest: dict[str, Run] = {}
+    covered: Counter[int] = Counter()
     for run in runs[: 10 * last.shards] if last.shards > 1 else [last]:
-        if run.shards != last.shards:
+        if latest.setdefault(run.lock_name, run) is not run:
+            continue
+        if run.status != Run.Status.SUCCEEDED or run.declaration != declaration:
             break
-        latest.setdefault(run.shard, run)
-    sound = all(
-        run.status == Run.Status.SUCCEEDED and run.declaration == declaration
-        for run in latest.values()
-    )
-    return list(latest.values()) if sound and len(latest) == last.shards else []
+        covered[run.shards] += 1
+        if covered[run.shards] == run.shards:
+            return list(latest.values())
+    return []
 
 
 class Fence:

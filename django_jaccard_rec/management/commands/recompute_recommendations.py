@@ -5,17 +5,23 @@ from typing import Any
 from django.core.management import CommandError, CommandParser
 from django.core.management.base import OutputWrapper
 
+from django_jaccard_rec.limits import MAX_SHARDS
 from django_jaccard_rec.management.base import RecommenderCommand
 from django_jaccard_rec.pipeline.progress import Progress
 from django_jaccard_rec.pipeline.recompute import SHORT_WAIT, Recomputer
 from django_jaccard_rec.pipeline.runs import Busy, drop_broken_connections
 from django_jaccard_rec.pipeline.watch import watch
 
+_STILL_SERVED = "Lists that were not replaced are still served."
+
 
 def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"\s*(\d{1,6})\s*/\s*(\d{1,6})\s*", text)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise CommandError(f"--shard takes I/N with I from 1 to N, such as 2/8, not {text!r}.")
+    if not match or not 1 <= int(match[1]) <= int(match[2]) <= MAX_SHARDS:
+        raise CommandError(
+            f"--shard takes I/N, such as 2/8, with I from 1 to N and N at most {MAX_SHARDS}, "
+            f"not {text!r}."
+        )
     return int(match[1]), int(match[2])
 
 
@@ -34,7 +40,13 @@ class Command(RecommenderCommand):
         mode.add_argument("--shard", metavar="I/N", help="Do the Ith of N parts of a full run.")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        shard = _shard(options["shard"] or "1/1")
+        try:
+            self._recompute(options)
+        except KeyboardInterrupt:
+            raise CommandError(f"Interrupted. {_STILL_SERVED}", returncode=130) from None
+
+    def _recompute(self, options: dict[str, Any]) -> None:
+        shard = (1, 1) if options["shard"] is None else _shard(options["shard"])
         self._traceback = options["traceback"]
         # Without a line ending of its own, since progress bars redraw one line.
         stream: Any = OutputWrapper(self.stdout._out, ending="")
@@ -61,9 +73,7 @@ class Command(RecommenderCommand):
                 drop_broken_connections()
                 failed.append(recomputer.label)
         if failed:
-            raise CommandError(
-                f"Failed for {', '.join(failed)}. Lists that were not replaced are still served."
-            )
+            raise CommandError(f"Failed for {', '.join(failed)}. {_STILL_SERVED}")
 
     def _refresh_changed(self, recomputer: Recomputer, progress: Progress) -> None:
         try:
