@@ -1,8 +1,11 @@
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.core.checks import CheckMessage, Error
+from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 
+from django_jaccard_rec.keys import key_kind
 from django_jaccard_rec.models.relations import FavouritesRelation, TagsRelation
 
 
@@ -24,3 +27,13 @@ class RecommendableMixin(models.Model):
 
     async def arelated_items(self, **options: Any) -> list[Any]:
         return await sync_to_async(self.related_items)(**options)
+
+    @classmethod
+    def check(cls, **kwargs: Any) -> list[CheckMessage]:
+        errors = super().check(**kwargs)
+        try:
+            key_kind(cls)
+        except ImproperlyConfigured as error:
+            hint = "Give the model such a key, or remove RecommendableMixin from it."
+            errors.append(Error(str(error), hint=hint, obj=cls, id="jaccard_rec.E100"))
+        return errors

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from asgiref.sync import sync_to_async
 from django.contrib.contenttypes.fields import GenericRelation
-from django.core.checks import Error
-from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.db.models.lookups import Exact
 from django.db.models.query_utils import PathInfo
@@ -70,10 +68,6 @@ class LinkRelation(GenericRelation):
         super().contribute_to_class(cls, name, **kwargs)
         setattr(cls, name, self.accessor(self))
 
-    def check(self, **kwargs: Any) -> list[Any]:
-        # The inherited check asks for a GenericForeignKey, which has one untyped column.
-        return []
-
     @property
     def bulk_related_objects(self) -> NoReturn:
         # Django cascades through any field with this attribute. `cleanup` does it in batches.
@@ -126,14 +120,6 @@ class TagsRelation(LinkRelation):
         self.editable = True
         # Forms sort by this, and a mixin's field would otherwise come before the title.
         self.creation_counter = sys.maxsize
-
-    def check(self, **kwargs: Any) -> list[Any]:
-        try:
-            key_kind(self.model)
-        except ImproperlyConfigured as error:
-            hint = "Give the model such a key, or remove RecommendableMixin from it."
-            return [Error(str(error), hint=hint, obj=self.model, id="jaccard_rec.E100")]
-        return []
 
     def get_path_info(self, filtered_relation: Any = None) -> list[PathInfo]:
         # A FilteredRelation's condition may name the tag, so it belongs to the last join.

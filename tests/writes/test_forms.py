@@ -41,9 +41,9 @@ def test_changes_of_case_or_order_are_no_change(form_class):
 
 
 def test_a_bad_tag_is_a_form_error_that_keeps_the_text(form_class):
-    form = form_class({"tags": "a, " + "x" * 101})
-    assert "at most 100" in form.errors["tags"][0]
-    assert form["tags"].value() == "a, " + "x" * 101
+    form = form_class({"tags": "a, " + "x" * 201})
+    assert "at most 200" in form.errors["tags"][0]
+    assert form["tags"].value() == "a, " + "x" * 201
 
 
 def test_all_fields_puts_tags_last():

@@ -92,13 +92,13 @@ def test_different_tags_get_different_slugs_that_reverse():
         assert Tag.objects.get(**match.kwargs).name == name
 
 
-@pytest.mark.parametrize("bad", ["x" * 101, "a\0"])
+@pytest.mark.parametrize("bad", ["x" * 201, "a\0"])
 def test_a_bad_name_saves_nothing(bad):
     post = PostFactory()
-    post.tags.add("kept", "😀" * 100)
+    post.tags.add("kept", "😀" * 200)
     with pytest.raises(ValidationError):
         post.tags.set(["new", bad])
-    assert sorted(post.tags.names()) == ["kept", "😀" * 100]
+    assert sorted(post.tags.names()) == ["kept", "😀" * 200]
     assert Tag.objects.count() == 2
 
 
@@ -179,7 +179,7 @@ def test_an_import_that_fails_half_way_is_completed_by_another(monkeypatch):
     post = PostFactory()
     Change.objects.all().delete()
     with pytest.raises(ValidationError, match="too long"):
-        bulk_tag((post, name) for name in ["a", "b", "c", "d" * 101, "e"])
+        bulk_tag((post, name) for name in ["a", "b", "c", "d" * 201, "e"])
     assert (post.tags.names(), Change.objects.count()) == (["a", "b"], 1)
     bulk_tag((post, name) for name in "abcde")
     assert post.tags.names() == list("abcde")

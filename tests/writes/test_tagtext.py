@@ -47,12 +47,12 @@ def test_any_text_gives_storable_tags_or_a_validation_error(text):
         names = parse_tags(text)
     except ValidationError:
         return
-    assert all(fold(name).encode() and "\0" not in name and len(name) <= 100 for name in names)
+    assert all(fold(name).encode() and "\0" not in name and len(name) <= 200 for name in names)
     assert len(set(map(fold, names))) == len(names)
     assert parse_tags(format_tags(names)) == names
 
 
-@given(st.text(CHARACTERS, max_size=100))
+@given(st.text(CHARACTERS, max_size=200))
 def test_a_slug_is_one_plain_part_of_a_path(name):
     slugs = [slug_for(fold(name), attempt) for attempt in range(3)]
     assert len(set(slugs)) == 3
@@ -62,12 +62,12 @@ def test_a_slug_is_one_plain_part_of_a_path(name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x" * 101, "at most 100 characters"),
+        ("x" * 201, "at most 200 characters"),
         ("ﷺ" * 20, "too long"),
         ("a\0b", r"U\+0000"),
         ("a\ud800", r"U\+D800"),
         (",".join(map(str, range(1001))), "at most 1000"),
-        ('"' * 1_000_000, "at most 100 characters"),
+        ('"' * 1_000_000, "at most 200 characters"),
     ],
     ids=range(6),
 )
