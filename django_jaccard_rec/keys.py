@@ -104,7 +104,7 @@ def link_type_id(model: type[models.Model]) -> int:
     return type_id(root_model(model))
 
 
-class KeyIn(models.Lookup):  # type: ignore[type-arg]
+class KeyIn(models.Lookup):
     """`filter(KeyIn("pk", keys))`: like `__in`, with no limit on the number of keys."""
 
     prepare_rhs = False

@@ -52,7 +52,7 @@ class Recommender:
     def favourite_rows(self) -> QuerySet[Any]:
         """Favourites from either source, with `item_key` and `user_key` to filter and select."""
         if self.favourites is None:
-            links = Favourite.objects.of_model(self.model)
+            links: QuerySet[Any] = Favourite.objects.of_model(self.model)
             return links.annotate(item_key=F("item_key"), user_key=F("user_id"))
         items = self.model._base_manager.order_by()
         rows = items.annotate(item_key=F("pk"), user_key=F(f"{self.favourites}__pk"))

@@ -15,13 +15,16 @@ class Scoring:
     tag_boost: float = 2.0
     shrink: float = 6.0
     count_unshared: bool = False
-    word_budget: int | None = 12
+    term_budget: int | None = 12
     # Similar users and recommendations.
     favourite_rarity: float = 0.5
+    user_shrink: float = 1.0
     neighbours: int | None = 200
-    neighbour_damping: float = 0.0
-    popularity_damping: float = 0.2
+    vote_power: float = 1.3
+    neighbour_damping: float = 0.25
+    popularity_damping: float = 0.1
     likeness: float = 0.8
+    likeness_popularity: float = 0.2
     # Caps that keep awkward data from taking quadratic time.
     max_words: int | None = 64
     max_fans: int | None = 1000
@@ -31,7 +34,9 @@ class Scoring:
         for field in fields(self):
             value = getattr(self, field.name)
             if field.type is float:
-                most = 100 if field.name in ("tag_boost", "shrink", "likeness") else 4
+                most = (
+                    100 if field.name in ("tag_boost", "shrink", "user_shrink", "likeness") else 4
+                )
                 valid = isinstance(value, int | float) and isfinite(value) and 0 <= value <= most
                 expected = f"a number from 0 to {most}"
             elif field.type is bool:
@@ -49,12 +54,15 @@ TEXTBOOK = Scoring(
     tag_boost=1,
     shrink=0,
     count_unshared=True,
-    word_budget=None,
+    term_budget=None,
     favourite_rarity=0,
+    user_shrink=0,
     neighbours=None,
+    vote_power=1,
     neighbour_damping=0,
     popularity_damping=1,
     likeness=0,
+    likeness_popularity=0,
     max_words=None,
     max_fans=None,
     max_favourites=None,

@@ -35,7 +35,7 @@ def _on_save(model: type[Model], receiver: Callable[..., None], uid: object = No
     for sender in apps.get_models():
         other: Any = sender._meta.concrete_model
         if issubclass(other, table) or issubclass(table, other):
-            post_save.connect(receiver, sender, weak=False, dispatch_uid=uid)  # type: ignore[arg-type]
+            post_save.connect(receiver, sender, weak=False, dispatch_uid=uid)
 
 
 def _item_saved(sender: type[Model], instance: Model, raw: bool, **kwargs: Any) -> None:
@@ -61,7 +61,7 @@ def _watch_relation(model: type[Model], field: Any, read: Any, *, from_item: boo
     if field.many_to_many:
         through = getattr(field, "through", None) or field.remote_field.through
         links = _Links(model, from_item)
-        m2m_changed.connect(links, through, weak=False, dispatch_uid=links)  # type: ignore[arg-type]
+        m2m_changed.connect(links, through, weak=False, dispatch_uid=links)
         if isinstance(field, ManyToManyField | ManyToManyRel) and not through._meta.auto_created:
             # Rows of a through model of the site's own can also be saved directly.
             _watch_relation(model, field.path_infos[0].join_field, None, from_item=from_item)
@@ -105,11 +105,13 @@ class _Links:
     def __call__(
         self, instance: Model, action: str, model: type[Model], pk_set: Any, **kwargs: Any
     ) -> None:
-        if not action.startswith("post_") or (pk_set is not None and not pk_set):
+        if not action.startswith("post_") or pk_set == set():
             return
         root = root_model(self.model)
         own_end, other_end = root_model(type(instance)) is root, root_model(model) is root
         if not self.from_item or (other_end and pk_set is None):
             mark_changed(self.model)
         elif own_end or other_end:
-            mark_changed(self.model, [instance.pk] * own_end + (list(pk_set) if other_end else []))
+            mark_changed(
+                self.model, {*([instance.pk] if own_end else []), *(pk_set if other_end else [])}
+            )

@@ -1,5 +1,6 @@
 """Text or HTML in, the stems that stand for it out."""
 
+import html
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,8 @@ _LANGUAGES_BY_SCRIPT = {
     regex.compile(r"\p{Greek}"): ("el",),
 }
 _NOT_IN_LATIN = {*chain(*_LANGUAGES_BY_SCRIPT.values()), "he", "ja", "ko", "th", "zh"} - {"sr"}
+# Without one of these, a "<" is text, as in Vec<String> or x<y.
+_MARKUP = regex.compile(r"</[a-z]|/>|<!--|<(?:br|embed|hr|img|li|p)[\s>]", regex.IGNORECASE)
 _INLINE_TAGS = ["a", "b", "code", "em", "i", "mark", "span", "strong", "sub", "sup", "u", "wbr"]
 _CACHED_CHUNKS = 200_000
 
@@ -62,13 +65,13 @@ def is_supported(language: str) -> bool:
 
 def _chunks(text: str) -> list[str]:
     """The visible text, cut at spaces."""
-    if "<" in text or "&" in text:
+    if "<" in text and _MARKUP.search(text):
         page = LexborHTMLParser(text)
         page.strip_tags(["script", "style", "template"])
         page.unwrap_tags(_INLINE_TAGS)
         page.merge_text_nodes()
-        text = page.text(separator=" ")
-    return text.split()
+        return page.text(separator=" ").split()
+    return html.unescape(text).split()
 
 
 class WordSplitter(dict[str, tuple[str, ...]]):

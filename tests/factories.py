@@ -1,3 +1,5 @@
+import uuid
+
 import factory
 from django.conf import settings
 from factory.django import DjangoModelFactory
@@ -18,6 +20,8 @@ class PostFactory(DjangoModelFactory):
 
 
 class ProductFactory(DjangoModelFactory):
+    id = factory.Sequence(lambda n: uuid.uuid5(uuid.NAMESPACE_OID, str(n)))
+
     class Meta:
         model = models.Product
 

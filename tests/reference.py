@@ -39,8 +39,8 @@ def related(features, partition_of, scoring, length):
         lengths = [len(terms) for terms in terms_of.values() if terms]
         if kind == "tags":
             weight *= scoring.tag_boost
-        if kind == "words" and scoring.word_budget and lengths:
-            weight *= min(1, scoring.word_budget / (sum(lengths) / len(lengths)))
+        if scoring.term_budget and lengths:
+            weight *= min(1, scoring.term_budget / (sum(lengths) / len(lengths)))
         for term, items in invert(terms_of).items():
             items = last(items, scoring.max_favourites if kind == "fans" else None)
             for partition, count in population.items():
@@ -68,10 +68,12 @@ def for_users(favourites, dismissals, partition_of, related_lists, scoring, leng
     weights = {item: on_grid(count**-scoring.favourite_rarity) for item, count in fans.items()}
     counted = {user: last(items, scoring.max_favourites) for user, items in favourites.items()}
     findable = invert({i: last(users, scoring.max_fans) for i, users in invert(counted).items()})
+    sizes = [sum(weights[item] for item in items) for items in counted.values()]
+    shrink = scoring.user_shrink * (sum(sizes) / len(sizes))
     similar, recommended = {}, {}
     for user, own in counted.items():
         closeness = {
-            other: jaccard(own, theirs, weights, shared=own & findable.get(other, set()))
+            other: jaccard(own, theirs, weights, shrink, own & findable.get(other, set()))
             for other, theirs in counted.items()
             if other != user
         }
@@ -83,16 +85,21 @@ def for_users(favourites, dismissals, partition_of, related_lists, scoring, leng
         votes, alike = Counter(), Counter()
         for other, score in best(closeness, scoring.neighbours):
             for item in counted[other] & allowed:
-                votes[item] += score * len(counted[other]) ** -scoring.neighbour_damping
+                votes[item] += (
+                    score**scoring.vote_power * len(counted[other]) ** -scoring.neighbour_damping
+                )
         for item in votes:
             votes[item] *= fans[item] ** -scoring.popularity_damping
         scores = votes
         if scoring.likeness:
             for favourite in sorted(own):
-                total = sum(score for _, score in related_lists[favourite])
+                total = sum(score**2 for _, score in related_lists[favourite])
                 for item, score in related_lists[favourite]:
                     if item in allowed:
-                        alike[item] += score / total
+                        appeal = (
+                            fans.get(item, 1) / fans[favourite]
+                        ) ** scoring.likeness_popularity
+                        alike[item] += appeal * score**2 / total
             most_votes, most_alike = (max(each.values(), default=1) for each in (votes, alike))
             scores = {
                 item: (votes[item] / most_votes + scoring.likeness * alike[item] / most_alike)

@@ -48,7 +48,8 @@ def jaccard(shared: float, query_size: float, size: float) -> float:
 
 @step
 def size_with_shrink(index: Index, row: int) -> float:
-    return index.sizes[row] + index.shrink[row]
+    size: float = index.sizes[row] + index.shrink[row]
+    return size
 
 
 @step

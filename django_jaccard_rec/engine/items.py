@@ -88,10 +88,10 @@ def _weigh(
     sets, weight = feature.sets, float(feature.weight)
     if feature.kind == "tags":
         weight *= scoring.tag_boost
-    elif feature.kind == "words" and scoring.word_budget and len(sets.members):
+    if scoring.term_budget and len(sets.members):
         mean_length = len(sets.members) / np.count_nonzero(sets.lengths())
-        weight *= min(1, scoring.word_budget / mean_length)
-    elif feature.kind == "fans" and scoring.max_favourites:
+        weight *= min(1, scoring.term_budget / mean_length)
+    if feature.kind == "fans" and scoring.max_favourites:
         sets = _without_hoarding(sets, scoring.max_favourites)
 
     items = population.sum()

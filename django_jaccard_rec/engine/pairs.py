@@ -69,7 +69,7 @@ def build_pairs(index: Index, first_common: int) -> Pairs:
 
 
 @step
-def slot(index: Index, rarer: int, commoner: int) -> int:
+def slot(index: Index, rarer: int, commoner: int) -> np.uint64:
     last = len(index.weights) - 1
     return np.uint64((last - rarer) * (last - rarer + 1) // 2 + last - commoner)
 

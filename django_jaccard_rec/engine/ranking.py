@@ -49,16 +49,15 @@ class Candidates(NamedTuple):
 @step
 def add(found: Candidates, count: int, row: int, amount: float) -> int:
     """Add a positive amount to a row's total, and return how many rows have been met."""
-    row = np.uint32(row)  # Unsigned, an index needs no check for wrapping round.
-    total = found.totals[row]
+    total: float = found.totals[np.uint32(row)]  # Unsigned, so no check for a negative index.
     found.rows[np.uint64(count)] = row
-    found.totals[row] = total + amount
+    found.totals[np.uint32(row)] = total + amount
     return count + (total == 0)
 
 
 @step
 def beats(score: float, row: int, rows: Array, scores: Array, place: int) -> bool:
-    other = scores[np.uint64(place)]
+    other: float = scores[np.uint64(place)]
     return score > other or (score == other and row < rows[np.uint64(place)])
 
 
@@ -79,7 +78,7 @@ def offer(score: float, row: int, rows: Array, scores: Array, filled: int) -> in
 
 
 @step
-def _bucket(top: int, bits: int) -> int:
+def _bucket(top: int, bits: int) -> np.uint64:
     bucket = top - (bits >> _BUCKET_SHIFT)
     return np.uint64(bucket if bucket < _BUCKETS - 1 else _BUCKETS - 1)
 

@@ -25,6 +25,8 @@ class UserSpace:
         fans = np.maximum(np.bincount(favourites.members, minlength=len(partitions)), 1.0)
         weights = fans**-scoring.favourite_rarity
         self._index, _ = build_index(self.counted, weights, max_postings=scoring.max_fans)
+        mean_size = self._index.sizes.sum() / max(favourites.row_count, 1)
+        self._index.shrink[:] = scoring.user_shrink * mean_size
         self._ballot = Ballot(
             self.counted,
             favourites,
@@ -32,7 +34,9 @@ class UserSpace:
             partitions,
             np.maximum(self.counted.lengths(), 1.0) ** -scoring.neighbour_damping,
             fans**-scoring.popularity_damping,
+            fans**scoring.likeness_popularity,
             scoring.neighbours or 0,
+            float(scoring.vote_power),
             float(scoring.likeness),
         )
 

@@ -43,7 +43,9 @@ class Ballot(NamedTuple):
     partitions: Array
     voter_scales: Array
     item_scales: Array
+    appeal: Array  # By item: likeness flows more readily towards a higher one.
     neighbours: int  # 0 for everyone.
+    vote_power: float
     likeness: float
 
 
@@ -75,7 +77,7 @@ def _count_votes(ballot: Ballot, voters: Array, scores: Array, end: int, items: 
     count = 0
     for place in range(end):
         voter = voters[place]
-        weight = scores[place] * ballot.voter_scales[voter]
+        weight = scores[place] ** ballot.vote_power * ballot.voter_scales[voter]
         for at in range(np.uint64(starts[voter]), np.uint64(starts[voter + 1])):
             count = add(items, count, favourites[at], weight)
     return count
@@ -102,24 +104,27 @@ def _score_votes(ballot: Ballot, user: int, tally: Tally, count: int) -> float:
 def _count_likeness(
     ballot: Ballot, related: RelatedTable, user: int, tally: Tally, count: int
 ) -> tuple[int, float]:
-    """Each favourite spreads one unit over its related list. Returns the count and the highest."""
+    """Each favourite is shared out over its related list. Returns the count and the highest."""
     voted = count
     for at in range(ballot.counted.starts[user], ballot.counted.starts[user + 1]):
-        line = related.lines[ballot.counted.members[at]]
+        favourite = ballot.counted.members[at]
+        line = related.lines[favourite]
         total = 0.0
         for place in range(related.rows.shape[1]):
-            total += related.scores[line, place]
+            total += related.scores[line, place] * related.scores[line, place]
+        scale = 1 / (ballot.appeal[favourite] * total)
         for place in range(related.rows.shape[1]):
             item = related.rows[line, place]
             if item == NOBODY:
                 break
             count = add(tally.items, count, item, 1.0)
-            tally.alike[item] += related.scores[line, place] / total
+            tally.alike[item] += related.scores[line, place] * related.scores[line, place] * scale
     for at in range(voted, count):
         tally.items.scores[at] = 0
     highest = 0.0
     for at in range(count):
-        likeness = tally.alike[tally.items.rows[at]]
+        item = tally.items.rows[at]
+        tally.alike[item] = likeness = tally.alike[item] * ballot.appeal[item]
         highest = likeness if likeness > highest else highest
     return count, highest
 

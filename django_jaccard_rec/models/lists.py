@@ -1,5 +1,7 @@
 """What runs compute, and what editors lay over it."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
@@ -10,7 +12,7 @@ from django_jaccard_rec.models.fields import ExactCharField
 from django_jaccard_rec.models.links import ItemKey
 
 # Derived rows are written by the million: the database need not check their content types.
-_UNCHECKED = {"related_name": "+", "db_index": False, "db_constraint": False}
+_UNCHECKED: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
 
 
 class ListKind(models.IntegerChoices):

@@ -15,7 +15,8 @@ def scramble(codes: Array) -> Array:
     """Spread uint64 values over all 64 bits, so that sums of them make good hashes."""
     for multiplier in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
         codes = (codes ^ (codes >> np.uint64(32))) * np.uint64(multiplier)
-    return codes ^ (codes >> np.uint64(29))
+    scrambled: Array = codes ^ (codes >> np.uint64(29))
+    return scrambled
 
 
 def codes_of(values: Sequence[Hashable]) -> Array:

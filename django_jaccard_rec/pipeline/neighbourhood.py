@@ -43,7 +43,9 @@ class Neighbourhood:
             return
         moved = rows_of(self._keys, items.row_of)
         # The two markers index from the end, and so map to themselves.
-        renamed = np.append(np.where(moved == NOBODY, _GONE, moved), np.int32([_GONE, NOBODY]))
+        renamed = np.append(
+            np.where(moved == NOBODY, _GONE, moved), np.array([_GONE, NOBODY], np.int32)
+        )
         self._entries = relocate(renamed[self._entries], moved, len(items), NOBODY)
         self._lowest = relocate(self._lowest, moved, len(items), 0)
         self._keys = items.keys

@@ -49,8 +49,10 @@ class Refresh:
         self._catalogue = memory.catalogue
         self._recommender = memory.catalogue.recommender
 
-    def perform(self, marked: Collection[Key]) -> None:
+    def perform(self, marks: Collection[str]) -> None:
+        """`marks` are the keys of the waiting `Change` rows."""
         recommender, catalogue = self._recommender, self._catalogue
+        marked = [key_kind(recommender.model).parse(text) for text in marks if text]
         memberships = read_memberships(recommender)
         self._run.membership = membership_digest(memberships)
         own = memberships.pop(recommender)
@@ -64,7 +66,8 @@ class Refresh:
                 tastes.favourites, tastes.dismissals, catalogue.partitions, scoring
             )
             owners = self._pick_items(marked)
-            users_left = self._align_users(tastes)
+            # A deleted user's lists go at once, and leave only a blank mark.
+            users_left = self._align_users(tastes) or "" in marks
 
         if self._run.full:
             users = self._shard_of(tastes.users)

@@ -8,10 +8,11 @@ from django_jaccard_rec.scoring import Scoring
 
 _CHOICES: dict[str, tuple[float, ...]] = {
     "likeness": (0.2, 0.4, 0.8, 1.6, 3.2),
-    "popularity_damping": (0.0, 0.1, 0.2, 0.35, 0.5),
+    "popularity_damping": (0.0, 0.1, 0.2, 0.3, 0.45),
     "favourite_rarity": (0.0, 0.25, 0.5, 0.75, 1.0),
     "neighbours": (25, 50, 100, 200, 400),
     "neighbour_damping": (0.0, 0.25, 0.5),
+    "vote_power": (1.0, 1.3, 2.0),
     "tag_boost": (1.0, 2.0, 4.0),
     "rarity": (1.0, 2.0),
     "shrink": (2.0, 6.0),

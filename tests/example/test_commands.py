@@ -81,9 +81,9 @@ def test_takes_favourites_or_else_train_unless_told(load):
 
 
 def test_an_over_long_tag_is_reported_and_the_rest_loaded(load):
-    report = load(items=ITEMS, tags=f"item_id,tag\n1,{'x' * 101}\n2,{'x' * 101}\n1,short\n")
+    report = load(items=ITEMS, tags=f"item_id,tag\n1,{'x' * 201}\n2,{'x' * 201}\n1,short\n")
     assert "Skipped 2 of the tag rows. The tag “xxx" in report
-    assert "at most 100 characters" in report
+    assert "at most 200 characters" in report
     assert Post.objects.get(pk=1).tags.names() == ["short"]
 
 

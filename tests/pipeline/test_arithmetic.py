@@ -78,7 +78,7 @@ SCORINGS = {
     "plain": TEXTBOOK,
     "default": Scoring(),
     "capped": Scoring(
-        neighbours=3, max_fans=3, max_favourites=4, word_budget=1, neighbour_damping=0.25
+        neighbours=3, max_fans=3, max_favourites=4, term_budget=1, neighbour_damping=0.25
     ),
     "everyone votes": replace(TEXTBOOK, likeness=0.5),
 }

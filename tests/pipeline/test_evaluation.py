@@ -1,0 +1,110 @@
+import json
+import random
+from datetime import timedelta
+from io import StringIO
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from django_jaccard_rec.engine.metrics import measure
+from django_jaccard_rec.engine.sets import Sets
+from django_jaccard_rec.features import Fans, Values
+from django_jaccard_rec.models import Favourite
+from django_jaccard_rec.recommenders import Scoring
+from django_jaccard_rec.shortcuts import bulk_favourite
+from tests.factories import PostFactory, UserFactory
+from tests.testapp.models import Like, Post
+
+pytestmark = pytest.mark.django_db
+
+
+def evaluate(*arguments):
+    out = StringIO()
+    call_command("evaluate_recommendations", "testapp.Post", *arguments, stdout=out)
+    return out.getvalue()
+
+
+def report(*arguments):
+    return json.loads(evaluate("--json", *arguments))["testapp.Post"]
+
+
+def tastes(group_size):
+    """120 posts in groups; each of 80 users likes ten posts of one group."""
+    rng, posts = random.Random(0), PostFactory.create_batch(120)
+    groups = [posts[at : at + group_size] for at in range(0, 120, group_size)]
+    users = UserFactory.create_batch(80)
+    return [(user, post) for user in users for post in rng.sample(rng.choice(groups), 10)]
+
+
+def test_metrics_of_a_known_case():
+    held_back = Sets.from_pairs(np.array([0, 0, 1]), np.array([1, 2, 3]), 2)
+    lists, fans = np.array([[0, 1], [0, -1]]), np.array([4, 1, 3, 2])
+    metrics = measure(lists, np.arange(2), held_back, fans)
+    second = 1 / np.log2(3)
+    assert metrics.recall == 0.25
+    assert metrics.ndcg == pytest.approx(second / (1 + second) / 2)
+    assert (metrics.coverage, metrics.popularity_bias) == (0.5, 1.5)
+
+
+def test_real_tastes_beat_popularity_and_nothing_is_written():
+    bulk_favourite(tastes(20))
+    with CaptureQueriesContext(connection) as queries:
+        found = report("--count", "10")
+    assert all(query["sql"].startswith("SELECT") for query in queries)
+    assert (found["users"], found["held_back"]) == (80, 160)
+    assert (
+        found["results"]["yours"]["recall"] > 0.7 > 0.3 > found["results"]["most popular"]["recall"]
+    )
+    assert all(name in evaluate() for name in ("recall@20", "PlainRecommender", "most popular"))
+
+
+@pytest.mark.parametrize("feature", [Fans(), Values("likes__user")], ids=repr)
+def test_held_back_favourites_reach_no_feature(declare, feature):
+    declare(Post, features=[feature], favourites="likes__user", scoring=Scoring(likeness=100))
+    Like.objects.bulk_create(Like(user=user, post=post) for user, post in tastes(120))
+    # Favourites drawn at random can be predicted only by chance, 10 in 112, or through a leak.
+    assert report("--count", "10")["results"]["yours"]["recall"] < 0.17
+
+
+def test_the_newest_are_held_back():
+    pairs = tastes(20)
+    bulk_favourite(pairs)
+    latecomers = PostFactory.create_batch(2)
+    bulk_favourite((user, post) for user, _ in pairs[::10] for post in latecomers)
+    late = Favourite.objects.filter(object_int__in=[post.pk for post in latecomers])
+    late.update(created=timezone.now() + timedelta(days=1))
+    assert report()["results"]["yours"]["recall"] == 0
+    assert report("--split", "random")["results"]["yours"]["recall"] > 0.7
+
+
+def test_the_seed_decides_a_random_split():
+    bulk_favourite(tastes(20))
+    first, again, other = (report("--split", "random", "--seed", seed) for seed in "112")
+    assert first == again != other
+
+
+def test_tuning_mends_bad_constants_and_prints_a_line_that_runs(declare):
+    bulk_favourite(tastes(20))
+    declare(Post, scoring=Scoring(neighbours=1, likeness=0))
+    pasted = {}
+    exec("\n".join(line.strip() for line in evaluate("--tune").splitlines()[-2:]), pasted)
+    before = report()["results"]["yours"]["ndcg"]
+    declare(Post, scoring=pasted["scoring"])
+    assert report()["results"]["yours"]["ndcg"] > before
+
+
+@pytest.mark.parametrize("count", [0, 30])
+def test_too_little_data_is_said_in_place_of_figures(count):
+    bulk_favourite(tastes(20)[:count])
+    assert "too little data" in evaluate("--tune")
+    assert report()["results"] == {}
+
+
+def test_newest_needs_times(declare):
+    declare(Post, favourites="likes__user")
+    with pytest.raises(CommandError, match="Use --split random"):
+        evaluate("--split", "newest")
