@@ -470,4 +470,17 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Score",
+            fields=[],
+            options={
+                "verbose_name": "score",
+                "verbose_name_plural": "scores",
+                "proxy": True,
+                "default_permissions": (),
+                "indexes": [],
+                "constraints": [],
+            },
+            bases=("jaccard_rec.run",),
+        ),
     ]

@@ -1,0 +1,84 @@
+import pytest
+from django.core.management import call_command
+
+from django_jaccard_rec.admin.histogram import histogram
+from django_jaccard_rec.features import Tags
+from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.models import Change, Run
+from django_jaccard_rec.pipeline.fanout import run_shard
+from django_jaccard_rec.recommenders import PlainRecommender
+from tests.admin.pages import INDEX, parse, texts
+from tests.reading.helpers import recompute, tagged
+from tests.testapp.models import Post
+
+
+@pytest.fixture
+def recommender(declare):
+    recommender = declare(Post, PlainRecommender, features=[Tags()])
+    for title, names in [("Hub", "a b"), ("A", "a"), ("B", "b"), ("Lonely", "c")]:
+        tagged(names, title=title)
+    return recommender
+
+
+def overview(client):
+    return parse(client.get(INDEX)).css_first(".rec-overview")
+
+
+def test_before_any_run(editor, recommender):
+    assert "No full run has succeeded yet" in overview(editor).text()
+
+
+def test_figures_come_from_the_last_full_run_that_succeeded(editor, recommender):
+    recompute()
+    tagged("c")
+    call_command("recompute_recommendations", "testapp.Post", changed=True, verbosity=0)
+    assert "read items" in texts(overview(editor), ".rec-stages td")
+    Run.objects.create(model_id=type_id(Post), status=Run.Status.FAILED, error="<Disk> full")
+    found = overview(editor)
+    assert texts(found, ".rec-share")[:2] == [
+        "75% Items with a list: 3 of 4",
+        "75% Items that stand in a list: 3 of 4",
+    ]
+    assert texts(found, ".rec-columns td") == ["Hub", "2", "A", "1", "B", "1"]
+    assert "0.50–0.51: 4" in texts(found, "rect")
+    assert texts(found, ".rec-mark, .rec-error") == ["failed", "<Disk> full"]
+
+
+def test_a_slice_is_not_passed_off_as_the_whole(editor, recommender):
+    call_command("recompute_recommendations", "testapp.Post", "--shard", "1/2", verbosity=0)
+    found = overview(editor)
+    assert "only shard 1 of 2" in texts(found, ".rec-notice")[0]
+    assert "Most recommended" not in found.text()
+
+
+def test_a_run_over_workers_shows_the_figures_that_add_up(editor, recommender):
+    whole = Run.objects.create(model_id=type_id(Post), shard=0, shards=2)
+    for shard in [1, 2]:
+        run_shard(recommender, whole.pk, shard, 1)
+    found = overview(editor)
+    assert texts(found, ".rec-share")[0] == "75% Items with a list: 3 of 4"
+    assert not found.css(".rec-notice")
+    assert "Most recommended" not in found.text()
+
+
+def test_waiting_changes_are_counted_up_to_a_limit(editor):
+    Change.objects.bulk_create(Change(model_id=type_id(Post)) for _ in range(1000))
+    assert "1,000, waiting for up to 0 minutes." in texts(overview(editor), "p")
+    Change.objects.create(model_id=type_id(Post))
+    assert "More than 1,000" in overview(editor).text()
+
+
+def test_the_histogram_spreads_small_scores_out():
+    drawn = histogram([600, 300, 0, 1, 0, 98, *[0] * 93, 1])
+    assert drawn.ticks == [0, 0.02, 0.04, 0.06, 0.08]
+    assert [column.height for column in drawn.columns[:4]] == ["100.0", "50.0", "0.0", "1.0"]
+    assert (drawn.median_below, drawn.not_drawn) == (0.01, 1)
+    assert histogram([0] * 100) is None
+
+
+def test_drawings_survive_a_locale_with_decimal_commas(editor, recommender, settings):
+    recompute()
+    settings.LANGUAGE_CODE = "de"
+    found = overview(editor)
+    assert "0,50–0,51: 4" in texts(found, "rect")
+    assert {rect.attributes["height"] for rect in found.css("rect")} == {"0.0", "100.0"}
