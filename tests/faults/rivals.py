@@ -1,0 +1,93 @@
+"""Runs that overlap."""
+
+import shutil
+from collections import Counter
+from contextlib import ExitStack
+from itertools import combinations, cycle, islice
+
+from django.db import connection
+
+from django_jaccard_rec.models import Run
+from tests.faults import store
+from tests.faults.jobs import BETWEEN_WRITES, command, complete
+from tests.faults.outages import cut_connections
+
+WHOLE = [()]
+HALVES = [("--shard", "1/2"), ("--shard", "2/2")]
+THIRDS = [("--shard", f"{n}/3") for n in (1, 2, 3)]
+
+
+def start_together(rounds):
+    old, new = store.old_and_new()
+    counts = Counter()
+    line_ups = cycle([WHOLE + WHOLE, WHOLE + HALVES, HALVES + THIRDS])
+    versions = cycle([(store.LONG, new), (store.SHORT, old)])
+    for line_up, (stored, expected) in islice(zip(line_ups, versions, strict=True), rounds):
+        store.declare(stored)
+        before = store.last_run()
+        with ExitStack() as stack:
+            jobs = [stack.enter_context(command(*arguments)) for arguments in line_up]
+            counts["failed"] += sum(job.finish() != 0 for job in jobs)
+            counts["waited"] += sum("waiting for another run" in job.output for job in jobs)
+        counts["runs"] += len(jobs)
+        counts["wrong results"] += store.lists() != expected
+        counts["overlaps"] += sum(
+            (one.shards != other.shards or one.shard == other.shard)
+            and max(one.started, other.started) < min(one.updated, other.updated)
+            for one, other in combinations(store.runs_after(before), 2)
+        )
+    return counts
+
+
+def pause_the_older_run(rounds):
+    """While it keeps its lock, a newer full run waits and `--changed` leaves."""
+    _, new = store.old_and_new()
+    counts = Counter()
+    for arguments in islice(cycle([(), HALVES[0]]), rounds):
+        store.declare(store.SHORT + 1)
+        with command(*arguments, pause=(BETWEEN_WRITES, 2)) as older:
+            store.declare(store.LONG)
+            counts["left with a message"] += "another run is working" in complete("--changed")
+            with command() as newer:
+                newer.wait_until_it_says("waiting for another run to finish")
+                counts["failed"] += (older.finish() != 0) + (newer.finish() != 0)
+        counts["newer lists overwritten"] += store.lists() != new
+    return counts
+
+
+def overtake_the_older_run(rounds):
+    """It loses its lock while paused, and wakes after a newer run has finished."""
+    _, new = store.old_and_new()
+    counts = Counter()
+    for number, arguments in enumerate(islice(cycle([(), HALVES[0]]), rounds)):
+        store.declare(store.SHORT + 1)
+        with command(*arguments, pause=(BETWEEN_WRITES, 2 + number % 3)) as older:
+            record = store.last_run()
+            if connection.vendor == "sqlite":
+                shutil.rmtree(f"{connection.settings_dict['NAME']}-locks")
+            else:
+                cut_connections(only_newest=True)
+            store.declare(store.LONG)
+            complete()
+            counts["refused"] += older.finish() == 1 and "a newer run took over" in older.output
+        record.refresh_from_db()
+        counts["not recorded as failed"] += record.status != Run.Status.FAILED
+        counts["newer lists overwritten"] += store.lists() != new
+    return counts
+
+
+def change_during_a_run():
+    """Whether an edit to items that a run has already read is picked up afterwards."""
+    store.old_and_new()
+    picked_up = {}
+    for arguments in [(), ("--changed",), HALVES[0]]:
+        one, _ = store.publish_twins()
+        other, _ = store.publish_twins()
+        with command(*arguments, pause=(BETWEEN_WRITES, 1)) as job:
+            one.tags.set([f"late {one.pk}"])
+            other.tags.set([f"late {one.pk}"])
+            assert job.finish() == 0, job.output
+        assert not store.are_related(one, other)
+        assert "changes only" in complete("--changed")
+        picked_up[" ".join(arguments) or "full"] = store.are_related(one, other)
+    return picked_up
