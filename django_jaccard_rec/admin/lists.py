@@ -25,6 +25,8 @@ from django_jaccard_rec.reading.visibility import visible
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import find_recommender, recommender_for, recommenders
 
+_FAVOURITES_READ = 20
+
 
 @dataclass(frozen=True)
 class ScoredList(ABC):
@@ -134,9 +136,10 @@ class _PersonalList(ScoredList):
         return _("Nothing shared: this user’s favourites led to nothing that you may view.")
 
     def _has_favourites(self) -> bool:
-        viewable = Access(self.access.site, self.access.request, self.subject).queryset()
-        items = visible(self.recommender, self.owner, viewable)
-        return bool(newest_favourites(self.recommender, self.owner, items, 1))
+        access = Access(self.access.site, self.access.request, self.subject)
+        items = visible(self.recommender, self.owner, access.queryset())
+        keys = newest_favourites(self.recommender, self.owner, items, _FAVOURITES_READ)
+        return bool(access.load(keys))
 
 
 class Recommendations(_PersonalList):

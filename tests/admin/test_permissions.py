@@ -69,8 +69,10 @@ def test_an_item_out_of_bounds_leaves_no_trace(editor, language):
 @out_of_bounds
 def test_an_item_out_of_bounds_answers_as_a_missing_one_does(editor, language):
     post, secret = tagged("a"), tagged("a", language=language)
+    fan = favourites(UserFactory(), secret)
     recompute()
     assert reason(section(editor, post)) == "Nothing shared"
+    assert reason(section(editor, fan, SIMILAR)) == "No favourites"
     for key in [secret.pk, secret.pk + 1, "x", "9" * 30]:
         assert editor.get(f"{INDEX}testapp.post/{key}/").status_code == 404
         assert editor.get(f"/desk/testapp/post/{key}/scores/").status_code == 404
