@@ -3,10 +3,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from blog.models import Post
+from django_jaccard_rec.admin import ScorePanelMixin
 
 
 @admin.register(Post)
-class PostAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class PostAdmin(ScorePanelMixin, admin.ModelAdmin):  # type: ignore[type-arg]
     fields = ["title", "body", "tags", "published_at"]
     list_display = ["__str__", "tag_names", "published_at"]
     search_fields = ["title"]

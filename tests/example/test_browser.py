@@ -1,6 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+# Before the live server starts, or its threads would share one SQLite connection.
+pytestmark = pytest.mark.usefixtures("django_db_setup")
+
 PUNCTURE = "Mending a bike puncture at the roadside"
 
 with_and_without_script = pytest.mark.parametrize("script", [True, False], ids=["script", "plain"])
@@ -64,6 +67,19 @@ def test_an_editor_adds_tags_with_autocomplete(log_in):
     page.goto("/tags/inner-tubes/")
     shown = page.get_by_role("list", name="Tags").get_by_role("link")
     expect(shown).to_have_text(["cycling", "inner tubes", "troubleshooting"])
+
+
+def test_an_editor_pins_a_post_in_the_admin(log_in):
+    page = log_in()
+    page.goto("/admin/blog/post/30/change/")
+    page.get_by_label("Pin or block another").fill("puncture")
+    page.get_by_role("button", name="Find").click()
+    page.get_by_role("button", name=f"Pin: {PUNCTURE}").click()
+    expect(page.get_by_role("status")).to_have_text(f"Pinned “{PUNCTURE}”.")
+
+    page.goto("/posts/30/")
+    related = page.get_by_role("complementary", name="Related").get_by_role("link")
+    expect(related.first).to_have_text(PUNCTURE)
 
 
 def test_pages_fit_a_phone(log_in):
