@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+from tests.benchmarks.report import table
 from tests.faults.host import hosting
 from tests.faults.readonly import run_read_only
 from tests.faults.servers import Unavailable, private_site, redis
@@ -12,21 +13,21 @@ ITEMS = 2000
 
 
 def run(options):
-    table = defaultdict(dict)
+    found = defaultdict(dict)
     for database, url in options.servers.items():
         for group in (_generated, _tate, _private):
             try:
                 for scenario, counts in group(url, options):
                     for name, count in counts.items():
-                        table[scenario].setdefault(name, {})[database] = count
+                        found[scenario].setdefault(name, {})[database] = count
             except Unavailable as reason:
                 print(f"{database}: some scenarios were skipped, since {reason}.")
-    print("| scenario | count |", " | ".join(options.servers), "|")
-    print("| --- " * (2 + len(options.servers)) + "|")
-    for scenario, rows in table.items():
-        for number, (name, counts) in enumerate(rows.items()):
-            cells = " | ".join(str(counts.get(database, "–")) for database in options.servers)
-            print(f"| {'' if number else scenario} | {name} | {cells} |")
+    rows = [
+        ["" if number else scenario, name, *(counts.get(each, "–") for each in options.servers)]
+        for scenario, names in found.items()
+        for number, (name, counts) in enumerate(names.items())
+    ]
+    table(["scenario", "count", *options.servers], rows)
 
 
 def _generated(url, options):
@@ -44,10 +45,10 @@ def _generated(url, options):
             if url and url.startswith("postgres"):
                 with redis() as broker:
                     faults = ["child", "worker", "poison", "exception"]
-                    for fault, found in play(
+                    for fault, outcome in play(
                         "fanout.fan_out", broker=broker, faults=faults
                     ).items():
-                        yield f"Celery, {fault}", found
+                        yield f"Celery, {fault}", outcome
         if not url:
             yield "read-only install and home", run_read_only(site)
 
