@@ -27,7 +27,9 @@ class Pairs(NamedTuple):
     first_common: int
     starts: Array
     rows: Array
-    signatures: Array  # By row: the `bit` of each of its common terms.
+    # By row, side by side in memory so that one cache miss fetches both.
+    sizes: Array
+    signatures: Array  # The `bits` of all its common terms.
     common_starts: Array  # By row: where its common terms begin in the index's sets.
 
 
@@ -57,11 +59,14 @@ def build_pairs(index: Index, first_common: int) -> Pairs:
     by_size = np.flatnonzero(findable)
     by_size = by_size[index.sizes[by_size].argsort(kind="stable")]
     counts = sets.sums((sets.members >= first_common).astype(np.int64))
+    records = np.zeros((sets.row_count, 2))
+    records[:, 0] = index.sizes
     pairs = Pairs(
         first_common,
         np.zeros(common * (common + 1) // 2 + 2, np.uint32),
         np.empty((counts * (counts + 1) // 2)[by_size].sum(), np.uint32),
-        np.zeros(sets.row_count, np.int64),
+        records[:, 0],
+        records.view(np.int64)[:, 1],
         sets.starts[1:] - counts,
     )
     _fill(index, pairs, by_size)
@@ -75,8 +80,10 @@ def slot(index: Index, rarer: int, commoner: int) -> np.uint64:
 
 
 @step
-def bit(term: int) -> int:
-    return 1 << (term & 63)
+def bits(term: int) -> np.int64:
+    """Three of 64, as in a Bloom filter."""
+    mixed = np.int64(np.uint64(term + 1) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(46))
+    return 1 << (mixed >> 12) | 1 << (mixed >> 6 & 63) | 1 << (mixed & 63)
 
 
 @kernel
@@ -88,7 +95,7 @@ def _fill(index: Index, pairs: Pairs, by_size: Array) -> None:
             row = by_size[rank]
             end = index.sets.starts[row + 1]
             for first in range(pairs.common_starts[row], end):
-                pairs.signatures[row] |= bit(terms[first])
+                pairs.signatures[row] |= bits(terms[first])
                 for second in range(first, end):
                     at = slot(index, terms[first], terms[second])
                     if placing:

@@ -6,8 +6,16 @@ import numpy as np
 
 from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
 from django_jaccard_rec.engine.jit import kernel, step
-from django_jaccard_rec.engine.pairs import Pairs, bit, slot
-from django_jaccard_rec.engine.ranking import Candidates, Lists, add, beats, offer
+from django_jaccard_rec.engine.pairs import Pairs, bits, slot
+from django_jaccard_rec.engine.ranking import (
+    Candidates,
+    Lists,
+    add,
+    beats,
+    offer,
+    rough_kth,
+    select_best,
+)
 from django_jaccard_rec.engine.sets import Array
 
 
@@ -15,36 +23,39 @@ class Query(NamedTuple):
     """A thread's working memory for the common terms of one query."""
 
     weight_of: Array  # By term; zero unless the query has it.
-    weights: Array  # By position among the query's common terms, as are the rest.
+    weights: Array  # By position among the query's common terms, as are the next two.
     bits: Array
     weight_from: Array  # The weight of this term and all later ones.
-    bits_from: Array
+    contenders: Candidates
 
     @classmethod
     def for_index(cls, index: Index, pairs: Pairs) -> "Query":
         length = len(index.weights) - pairs.first_common + 1
-        weights, weight_from = np.zeros((2, length))
-        bits, bits_from = np.zeros((2, length), np.int64)
-        return cls(np.zeros(len(index.weights)), weights, bits, weight_from, bits_from)
+        return cls(
+            np.zeros(len(index.weights)),
+            np.zeros(length),
+            np.zeros(length, np.int64),
+            np.zeros(length),
+            Candidates.for_rows(index.sets.row_count),
+        )
 
 
 @step
 def _describe(index: Index, terms: Array, query: Query) -> None:
-    query.weight_from[len(terms)] = query.bits_from[len(terms)] = 0
+    query.weight_from[len(terms)] = 0
     for at in range(len(terms) - 1, -1, -1):
         term = terms[at]
         query.weight_of[term] = query.weights[at] = index.weights[term]
-        query.bits[at] = bit(term)
+        query.bits[at] = bits(term)
         query.weight_from[at] = query.weight_from[at + 1] + query.weights[at]
-        query.bits_from[at] = query.bits_from[at + 1] | query.bits[at]
 
 
 @step
 def _most_shared(query: Query, start: int, end: int, signature: int) -> float:
-    """A row cannot share a term whose bit its signature lacks."""
+    """A row cannot share a term whose bits its signature lacks."""
     most = 0.0
     for at in range(np.uint64(start), np.uint64(end)):
-        most += query.weights[at] * ((signature & query.bits[at]) != 0)
+        most += query.weights[at] * ((signature & query.bits[at]) == query.bits[at])
     return most
 
 
@@ -54,6 +65,34 @@ def _shared(index: Index, pairs: Pairs, query: Query, row: int) -> float:
     for at in range(np.uint64(pairs.common_starts[row]), np.uint64(index.sets.starts[row + 1])):
         shared += query.weight_of[np.uint32(index.sets.members[at])]
     return shared
+
+
+@step
+def _shortlist(
+    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, owner: int, k: int
+) -> int:
+    """Score those of the rows met through rare terms that could be among the k best."""
+    own_size, contenders = size_with_shrink(index, owner), query.contenders
+    length = index.sets.starts[owner + 1] - pairs.common_starts[owner]
+    # Loops without branches, so that the processor waits for many rows' memory at once.
+    for at in range(count):
+        row = found.rows[at]
+        found.scores[at] = jaccard(found.totals[row], own_size, pairs.sizes[row])
+    # Common terms can only add to these scores, so k rows will reach this one.
+    floor = rough_kth(found, count, k)
+    kept = 0
+    for at in range(count):
+        row = found.rows[at]
+        most = found.totals[row] + _most_shared(query, 0, length, pairs.signatures[row])
+        contenders.rows[kept], contenders.totals[kept] = row, most
+        kept += jaccard(most, own_size, pairs.sizes[row]) >= floor
+    for at in range(kept):
+        row = contenders.rows[at]
+        shared = found.totals[row]
+        if contenders.totals[at] > shared:
+            shared += _shared(index, pairs, query, row)
+        contenders.scores[at] = jaccard(shared, own_size, pairs.sizes[row])
+    return kept
 
 
 @kernel
@@ -66,19 +105,9 @@ def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, o
         length = len(terms)
         _describe(index, terms, query)
 
-        filled = 0
         count = accumulate(index, owner, pairs.common_starts[owner], found)
-        for at in range(count):
-            row = found.rows[at]
-            shared, size = found.totals[row], index.sizes[row]
-            if jaccard(shared + query.weight_from[0], own_size, size) < scores[last]:
-                continue
-            most = _most_shared(query, 0, length, pairs.signatures[row])
-            if jaccard(shared + most, own_size, size) < scores[last]:
-                continue
-            if most:
-                shared += _shared(index, pairs, query, row)
-            filled = offer(jaccard(shared, own_size, size), row, rows, scores, filled)
+        kept = _shortlist(index, pairs, found, count, query, owner, len(rows))
+        filled = select_best(query.contenders, kept, rows, scores)
 
         # Any other row shares common terms only. It is bounded in the slot of the first two it
         # shares, or of its only one. Met again in a later slot it is underrated, harmlessly:
@@ -94,7 +123,7 @@ def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, o
                 where = slot(index, terms[first], terms[first if alone else later])
                 for at in range(pairs.starts[where], pairs.starts[where + np.uint64(1)]):
                     row = pairs.rows[at]
-                    size = index.sizes[row]
+                    size = pairs.sizes[row]
                     # The rows that follow are larger, or as large and later: none can do better.
                     if not beats(jaccard(possible, own_size, size), row, rows, scores, last):
                         break

@@ -84,11 +84,10 @@ def _bucket(top: int, bits: int) -> np.uint64:
 
 
 @step
-def select_best(found: Candidates, count: int, rows: Array, scores: Array) -> int:
-    """Fill an empty list from scored candidates, and return how many places are filled.
+def _histogram(found: Candidates, count: int, k: int) -> tuple[int, int, int]:
+    """Find the fewest top buckets that hold k candidates, and leave in each where it starts.
 
-    A counting sort by rough score finds the few that matter and offers them nearly in order,
-    so the cost hardly depends on the length of the list.
+    Returns the top bucket's bits, the number of buckets and the number of candidates in them.
     """
     bits, buckets = found.score_bits, found.buckets
     top = 0
@@ -99,17 +98,37 @@ def select_best(found: Candidates, count: int, rows: Array, scores: Array) -> in
         buckets[bucket] = 0
     for at in range(count):
         buckets[_bucket(top, bits[at])] += 1
-
-    needed = wanted = 0
-    while needed < _BUCKETS and wanted < len(rows) and wanted < count:
-        buckets[needed], wanted = wanted, wanted + buckets[needed]
+    needed = held = 0
+    while needed < _BUCKETS and held < k and held < count:
+        buckets[needed], held = held, held + buckets[needed]
         needed += 1
-    for at in range(count):
-        bucket = _bucket(top, bits[at])
-        if bucket < np.uint64(needed):
-            found.order[buckets[bucket]] = at
-            buckets[bucket] += 1
+    return top, needed, held
 
+
+@step
+def rough_kth(found: Candidates, count: int, k: int) -> float:
+    """A score that at least k candidates reach, or 0. Overwrites the first score."""
+    if count <= k:
+        return 0.0
+    top, needed, _ = _histogram(found, count, k)
+    found.score_bits[0] = (top - needed + 1) << _BUCKET_SHIFT if needed < _BUCKETS else 0
+    floor: float = found.scores[0]
+    return floor
+
+
+@step
+def select_best(found: Candidates, count: int, rows: Array, scores: Array) -> int:
+    """Fill an empty list from scored candidates, and return how many places are filled.
+
+    A counting sort by rough score finds the few that matter and offers them nearly in order,
+    so the cost hardly depends on the length of the list.
+    """
+    top, needed, wanted = _histogram(found, count, len(rows))
+    for at in range(count):
+        bucket = _bucket(top, found.score_bits[at])
+        if bucket < np.uint64(needed):
+            found.order[found.buckets[bucket]] = at
+            found.buckets[bucket] += 1
     filled = 0
     for place in range(wanted):
         best = found.order[place]

@@ -11,6 +11,8 @@ from django_jaccard_rec.engine.sets import Array, Sets
 
 # Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
 _PRECISION = 1e12
+# A total that marks an item as met, and vanishes beside any vote.
+_NO_VOTES = 1e-300
 
 
 class RelatedTable(NamedTuple):
@@ -72,9 +74,10 @@ def _reset(sets: Sets, user: int, tally: Tally, total: float) -> None:
 
 
 @step
-def _count_votes(ballot: Ballot, voters: Array, scores: Array, end: int, items: Candidates) -> int:
+def _count_votes(
+    ballot: Ballot, voters: Array, scores: Array, end: int, items: Candidates, count: int
+) -> int:
     starts, favourites = ballot.counted
-    count = 0
     for place in range(end):
         voter = voters[place]
         weight = scores[place] ** ballot.vote_power * ballot.voter_scales[voter]
@@ -94,18 +97,18 @@ def _score_votes(ballot: Ballot, user: int, tally: Tally, count: int) -> float:
     for at in range(count):
         item = tally.items.rows[at]
         allowed = undivided or tally.last_seen_by[ballot.partitions[item]] == user
-        score = tally.items.totals[item] * ballot.item_scales[item] * allowed
-        tally.items.scores[at] = score
+        score = (tally.items.totals[item] - _NO_VOTES) * ballot.item_scales[item] * allowed
+        tally.items.scores[at], tally.items.totals[item] = score, 0.0
         highest = score if score > highest else highest
     return highest
 
 
 @step
 def _count_likeness(
-    ballot: Ballot, related: RelatedTable, user: int, tally: Tally, count: int
+    ballot: Ballot, related: RelatedTable, user: int, tally: Tally
 ) -> tuple[int, float]:
     """Each favourite is shared out over its related list. Returns the count and the highest."""
-    voted = count
+    count = 0
     for at in range(ballot.counted.starts[user], ballot.counted.starts[user + 1]):
         favourite = ballot.counted.members[at]
         line = related.lines[favourite]
@@ -117,10 +120,9 @@ def _count_likeness(
             item = related.rows[line, place]
             if item == NOBODY:
                 break
-            count = add(tally.items, count, item, 1.0)
+            if not tally.items.totals[item]:
+                count = add(tally.items, count, item, _NO_VOTES)
             tally.alike[item] += related.scores[line, place] * related.scores[line, place] * scale
-    for at in range(voted, count):
-        tally.items.scores[at] = 0
     highest = 0.0
     for at in range(count):
         item = tally.items.rows[at]
@@ -141,13 +143,17 @@ def vote(
         _reset(ballot.favourites, user, tally, 1.0)
         _reset(ballot.dismissals, user, tally, 1.0)
 
+        liked, most_alike = 0, 0.0
+        if ballot.likeness:
+            liked, most_alike = _count_likeness(ballot, related, user, tally)
+
         met = score_everyone(index, user, users)
         filled = select_best(users, met, nearest, closeness)
         if ballot.neighbours:
             voters = filled if filled < ballot.neighbours else ballot.neighbours
-            count = _count_votes(ballot, nearest, closeness, voters, items)
+            count = _count_votes(ballot, nearest, closeness, voters, items, liked)
         else:
-            count = _count_votes(ballot, users.rows, users.scores, met, items)
+            count = _count_votes(ballot, users.rows, users.scores, met, items, liked)
         for place in range(filled):
             if place < similar.rows.shape[1]:
                 similar.rows[line, place] = nearest[place]
@@ -157,12 +163,11 @@ def vote(
         most_votes = _score_votes(ballot, user, tally, count)
         vote_scale, alike_scale = 1.0, 0.0
         if ballot.likeness:
-            count, most_alike = _count_likeness(ballot, related, user, tally, count)
             whole = 1 + ballot.likeness
             vote_scale = 1 / whole / most_votes if most_votes else 0.0
             alike_scale = ballot.likeness / whole / most_alike if most_alike else 0.0
         for at in range(count):
-            likeness = alike[items.rows[at]] * alike_scale
+            likeness = alike[items.rows[at]] * alike_scale if at < liked else 0.0
             items.scores[at] = _rounded(items.scores[at] * vote_scale + likeness)
 
         filled = select_best(items, count, out.rows[line], out.scores[line])
@@ -172,7 +177,7 @@ def vote(
             out.shares[line, place, 0] = share(score - likeness, score)
             out.shares[line, place, 1] = share(likeness, score)
 
-        for at in range(count):
-            items.totals[items.rows[at]] = alike[items.rows[at]] = 0
+        for at in range(liked):
+            alike[items.rows[at]] = 0
         _reset(ballot.favourites, user, tally, 0.0)
         _reset(ballot.dismissals, user, tally, 0.0)

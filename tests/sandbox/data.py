@@ -1,9 +1,6 @@
 """Filling the sandbox. Items and users are numbered from 1."""
 
-import csv
-import gzip
 from itertools import islice
-from pathlib import Path
 from random import Random
 from uuid import UUID
 
@@ -14,14 +11,7 @@ from django.core.management.color import no_style
 from django.db import connection
 
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag
-
-
-def read_rows(folder, name):
-    path = Path(folder, f"{name}.csv.gz")
-    if not path.exists():
-        return []
-    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        return list(csv.reader(file))[1:]
+from tests.sandbox.files import read_rows
 
 
 def zipf(rng, choices, size, exponent=1.0):

@@ -1,0 +1,107 @@
+"""Top-k search with index building, from a sparse matrix in memory."""
+
+import json
+import tempfile
+import time
+from functools import partial
+
+from tests.benchmarks.report import call, in_turn, measured, table, times
+from tests.sandbox.site import Site
+
+CASES = {
+    "tate tags": ("tate", ["tags"], 20),
+    "100,000 items, 2–7 Zipf tags": (None, [], 20),
+    "tate tags + words": ("tate", ["tags", "words"], 20),
+    "citeulike-a tags + words": ("citeulike-a", ["tags", "words"], 20),
+    "habr-ru words": ("habr-ru", ["words"], 20),
+    "gowalla users, k = 200": ("gowalla", ["favourites"], 200),
+}
+CONTENDERS = ["this app", "similaripy", "sparse_dot_topn"]
+
+
+def run(options):
+    table(["Kernel", *CONTENDERS, "against the faster"], _rows(options))
+
+
+def _rows(options):
+    site = Site("sqlite://:memory:")
+
+    def timed(**keywords):
+        out, cost = measured(site, *call(f"{__name__}.search", threads=options.threads, **keywords))
+        return cost._replace(seconds=json.loads(out))
+
+    for case, (name, parts, length) in CASES.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = name and str(options.data / name)
+            site.call(f"{__name__}.prepare", scratch=scratch, folder=folder, parts=parts)
+            contenders = [partial(timed, who=w, scratch=scratch, length=length) for w in CONTENDERS]
+            ours, *peers = in_turn(contenders, options.rounds)
+            site.call(f"{__name__}.compare", scratch=scratch, length=length)
+        yield case, ours, *peers, times(min(peer.seconds for peer in peers), ours.seconds)
+
+
+def prepare(scratch, folder, parts):
+    import numpy as np
+    from scipy import sparse
+
+    from django_jaccard_rec.words import splitter_for
+    from tests.benchmarks.sparse import matrix, without_empty_rows
+    from tests.sandbox.data import zipf_tags
+    from tests.sandbox.files import read_rows
+
+    pairs = []
+    if folder is None:
+        items, tags = zipf_tags(np.random.default_rng(0), 100_000)
+        pairs += zip(items.tolist(), tags.tolist(), strict=True)
+    if "tags" in parts:
+        pairs += [(int(item), f"#{tag}") for item, tag in read_rows(folder, "tags")]
+    if "words" in parts:
+        stems = splitter_for("auto", 2).stems
+        pairs += [
+            (int(n), s) for n, title in read_rows(folder, "items") for s in stems([title], None)
+        ]
+    if "favourites" in parts:
+        pairs += [(int(user), int(item)) for user, item in read_rows(folder, "train")]
+    sparse.save_npz(f"{scratch}/ones.npz", without_empty_rows(matrix(pairs))[0], compressed=False)
+
+
+def _ours(ones, length, threads):
+    import numpy as np
+
+    from django_jaccard_rec.engine.items import FeatureSets, ItemSpace
+    from django_jaccard_rec.engine.sets import Sets
+    from django_jaccard_rec.scoring import TEXTBOOK
+
+    rows = np.arange(ones.shape[0])
+    feature = FeatureSets("tags", 1, Sets(ones.indptr.astype(np.int64), ones.indices))
+    space = ItemSpace([feature], np.zeros(len(rows), np.int32), TEXTBOOK)
+    return list(space.related(rows, length, threads, lambda lists: lists))
+
+
+def search(who, scratch, length, threads):
+    """Seconds for the second of two calls: the first imports, and loads compiled code."""
+    from scipy import sparse
+
+    from tests.benchmarks import peers
+
+    top = _ours if who == "this app" else getattr(peers, f"{who}_top")
+    ones = sparse.load_npz(f"{scratch}/ones.npz")
+    top(ones, length, threads)
+    started = time.perf_counter()
+    top(ones, length, threads)
+    return time.perf_counter() - started
+
+
+def compare(scratch, length):
+    """The same scores as similaripy, whose lists include the item itself."""
+    import numpy as np
+    from scipy import sparse
+
+    from tests.benchmarks.peers import similaripy_top
+
+    ones = sparse.load_npz(f"{scratch}/ones.npz")
+    theirs = similaripy_top(ones, length + 1, 0)
+    for lists in _ours(ones, length, 2):
+        for row, scores in zip(lists.owners, lists.scores, strict=True):
+            other = np.sort(theirs.data[theirs.indptr[row] : theirs.indptr[row + 1]])[::-1][1:]
+            assert np.allclose(scores[scores > 0], other[other > 0], rtol=1e-5), row

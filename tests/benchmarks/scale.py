@@ -1,0 +1,104 @@
+"""From a thousand items to a million: the command, the template tags and the admin."""
+
+from contextlib import ExitStack
+from functools import partial
+from statistics import median
+
+from tests.benchmarks.report import RECOMPUTE, cost_of, full_run, in_turn, table, times
+from tests.sandbox.site import new_site
+
+SIZES = (1000, 100_000, 1_000_000)
+
+
+def run(options):
+    for database, server in options.servers.items():
+        if database == "MariaDB":
+            continue
+        with ExitStack() as stack:
+            sites = [stack.enter_context(new_site(server)) for _ in SIZES]
+            for site, items in zip(sites, SIZES, strict=True):
+                sizes = {"items": items, "users": items // 10, "favourites": 5 * items}
+                site.call("tests.sandbox.data.generate", **sizes)
+                site.python(*RECOMPUTE)
+            table(
+                [f"Items, {database}", "100,000", "1,000,000", "ratio"], _runs(sites[1:], options)
+            )
+            table(
+                [f"Items, {database}", "1,000", "1,000,000", "ratio"], _pages(sites[::2], options)
+            )
+
+
+def _runs(sites, options):
+    def after_a_new_post(site):
+        site.call(f"{__name__}.publish")
+        return cost_of(site, *RECOMPUTE, "--changed")
+
+    cases = {
+        "whole command, empty store": lambda site: full_run(site, options),
+        "again, nothing changed": lambda site: cost_of(site, *RECOMPUTE),
+        "`--shard 2/10`, nothing changed": lambda site: cost_of(
+            site, *RECOMPUTE, "--shard", "2/10"
+        ),
+        "`--changed`, one new post": after_a_new_post,
+        "`--changed`, nothing to do": lambda site: cost_of(site, *RECOMPUTE, "--changed"),
+        "`evaluate_recommendations`": lambda s: cost_of(
+            s, "-m", "django", "evaluate_recommendations"
+        ),
+    }
+    for name, case in cases.items():
+        small, large = in_turn([partial(case, site) for site in sites], options.rounds)
+        yield name, small, large, times(large.seconds, small.seconds)
+        if "--shard" in name:  # Else the next run would be a full one.
+            for site in sites:
+                site.python(*RECOMPUTE)
+
+
+def _pages(sites, options):
+    for function in ("tests.benchmarks.inside.time_template_tags", f"{__name__}.time_admin"):
+        rounds = [[site.call(function) for site in sites] for _ in range(options.rounds)]
+        for name in rounds[0][0]:
+            small, large = (median(each[size][name] for each in rounds) for size in (0, 1))
+            yield name, f"{small * 1000:.3g} ms", f"{large * 1000:.3g} ms", times(large, small)
+
+
+def publish():
+    from tests.sandbox.models import Item
+
+    Item.objects.create(title="w150 w900 w4000").tags.add("3", "40", "500")
+
+
+def time_admin():
+    from django.contrib.auth.models import User
+    from django.test import Client
+    from django.urls import reverse
+
+    from django_jaccard_rec.models import Run, Tag
+    from tests.benchmarks.inside import median_seconds
+
+    def url(name, *arguments):
+        return reverse(f"admin:jaccard_rec_{name}", args=arguments)
+
+    def get(address):
+        assert client.get(address).status_code == 200, address
+
+    client = Client()
+    client.force_login(
+        User.objects.get_or_create(username="boss", is_staff=True, is_superuser=True)[0]
+    )
+    run = Run.objects.filter(full=True, shards=1).latest("pk")
+    hit, commonest = (
+        run.statistics["recommended"]["most_listed"][0][0],
+        Tag.objects.get(name="1").pk,
+    )
+    pages = {
+        "overview": url("score_changelist"),
+        "search": url("score_changelist") + "?q=w49999",
+        "an item's list": url("score_of", "sandbox.item", hit),
+        "a user's lists": url("score_of", "auth.user", 1),
+        "tags": url("tag_changelist"),
+        "the commonest tag": url("tag_change", commonest),
+        "deleting it": url("tag_delete", commonest),
+        "favourites": url("favourite_changelist"),
+        "runs": url("run_changelist"),
+    }
+    return {f"admin: {name}": median_seconds(get, [address] * 3) for name, address in pages.items()}

@@ -1,0 +1,11 @@
+import csv
+import gzip
+from pathlib import Path
+
+
+def read_rows(folder, name):
+    path = Path(folder, f"{name}.csv.gz")
+    if not path.exists():
+        return []
+    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))[1:]
