@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import Model
 
 from django_jaccard_rec.keys import key_of, link_type_id, root_model
+from django_jaccard_rec.linking import lock_item, writing
 from django_jaccard_rec.models import Override
 from django_jaccard_rec.reading.arguments import is_personal, recommender_of, target_of
 
@@ -32,9 +33,13 @@ def _override(source: Model, item: Model, as_item: bool, action: Override.Action
         same_rows = root_model(source._meta.model) is root_model(item._meta.model)
         if same_rows and key_of(source) == key_of(item):
             raise ValueError(f"{item!r} cannot be {action.label} in its own list.")
-    # Replaced rather than updated, since the order of the rows is the order of the pins.
-    Override.objects.filter(**columns).exclude(action=action).delete()
-    Override.objects.bulk_create([Override(**columns, action=action)], ignore_conflicts=True)
+    with writing(Override) as using:
+        # On MySQL, editors who delete and insert the same row at once would deadlock.
+        lock_item(source._meta.model, key_of(source), using)
+        overrides = Override.objects.using(using)
+        # Replaced rather than updated, since the order of the rows is the order of the pins.
+        overrides.filter(**columns).exclude(action=action).delete()
+        overrides.bulk_create([Override(**columns, action=action)], ignore_conflicts=True)
 
 
 def _columns(source: Model, item: Model, as_item: bool) -> dict[str, Any]:
