@@ -5,7 +5,8 @@
 #   VENV=.venv-5.2      where the virtual environment lives
 #   DATABASE_URL=...    postgres://... or mysql://... in place of SQLite
 #   PORT=8001           where the demo listens
-#   ARGS="-k tags"      passed on by test-app, test-example (the halves of test) and bench
+#   ARGS="-k tags"      passed on by bench and by the parts of test: test-app, test-example
+#                       and test-integrations
 
 PYTHON ?= python3
 DJANGO ?=
@@ -22,7 +23,7 @@ GROUP := $(VENV)/.group-
 DRIVER := $(if $(filter postgres% pgsql%,$(DATABASE_URL)),$(GROUP)postgresql) \
           $(if $(filter mysql%,$(DATABASE_URL)),$(GROUP)mysql)
 
-.PHONY: demo test test-app test-example lint bench
+.PHONY: demo test test-app test-example test-integrations lint bench
 .NOTPARALLEL:
 
 demo: $(GROUP)example $(DRIVER)
@@ -36,14 +37,14 @@ demo: $(GROUP)example $(DRIVER)
 	@echo
 	$(MANAGE) runserver 127.0.0.1:$(PORT)
 
-test: test-app test-example
+test: test-app test-example test-integrations
 
 test-app: $(GROUP)test $(DRIVER)
 	$(BIN)/pytest $(ARGS)
 
-# The example is a Django project of its own, so it needs a process of its own.
-test-example: $(GROUP)test $(DRIVER)
-	$(BIN)/pytest tests/example $(ARGS)
+# Each is a Django project of its own, so it needs a process of its own.
+test-example test-integrations: test-%: $(GROUP)test $(DRIVER)
+	$(BIN)/pytest tests/$* $(ARGS)
 
 lint: $(GROUP)test $(GROUP)lint $(DRIVER)
 	$(BIN)/ruff check

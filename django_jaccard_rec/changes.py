@@ -29,9 +29,9 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
     marks: list[tuple[int, str]] = []
     for recommender in recommenders.values():
         targets = [recommender_for(target).model for target in recommender.relates_to]
-        if model is None or any(_share_rows(model, target) for target in targets):
+        if model is None or any(share_rows(model, target) for target in targets):
             marks.append((type_id(recommender.model), ""))
-        elif _share_rows(model, recommender.model):
+        elif share_rows(model, recommender.model):
             marks.extend((type_id(recommender.model), text) for text in texts)
         else:
             continue
@@ -41,5 +41,5 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
         insert_rows(Change, ["model", "key", "created"], [(*m, now) for m in marks], using=using)
 
 
-def _share_rows(one: type[Model], other: type[Model]) -> bool:
+def share_rows(one: type[Model], other: type[Model]) -> bool:
     return root_model(one) is root_model(other)

@@ -117,7 +117,7 @@ class Words(FieldFeature):
     def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Pairs:
         texts: dict[Key, list[tuple[int, str]]] = {}
         for key, position, value in values:
-            texts.setdefault(key, []).append((position, str(value)))
+            texts.setdefault(key, []).append((position, text_of(value)))
         splitter, limit = self.splitter(), recommender.scoring.max_words
         pairs: Pairs = []
         for key, fields in texts.items():
@@ -125,6 +125,20 @@ class Words(FieldFeature):
             stems = splitter.stems([text for _, text in sorted(fields)], limit)
             pairs.extend(zip(repeat(key), stems))
         return pairs
+
+
+def text_of(value: Any) -> str:
+    """A field's text or HTML, without the keys and ids that structure it."""
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "stream_block"):
+        # Wagtail's StreamField, whose str() would render templates and fetch embeds.
+        value = value.stream_block.get_searchable_content(value)
+    if isinstance(value, dict):
+        value = [value[key] for key in sorted(value)]  # Databases order keys differently.
+    if isinstance(value, list):
+        return "\n".join(text_of(each) for each in value if isinstance(each, str | list | dict))
+    return str(value)
 
 
 def counterparts(source: "Recommender", target: "Recommender") -> list[Feature | None]:

@@ -19,3 +19,8 @@ def fields_along(model: type[Model], lookup: str) -> list[Any]:
         if model is None:
             break
     return fields
+
+
+def is_same_object(field: Any) -> bool:
+    """Whether a relation only steps between the parent and child tables of one object."""
+    return bool(field.one_to_one and (field.remote_field if field.concrete else field).parent_link)

@@ -18,7 +18,7 @@ from django.utils.safestring import SafeString
 
 from django_jaccard_rec.keys import Key, key_of
 from django_jaccard_rec.reading import personal, related
-from django_jaccard_rec.reading.arguments import check_count, model_of, recommender_of
+from django_jaccard_rec.reading.arguments import check_count, is_saved, model_of
 from django_jaccard_rec.reading.explaining import add_explanations
 from django_jaccard_rec.reading.tastes import dismissals_by, favourites_by, keys_of
 from django_jaccard_rec.reading.visibility import Narrowing, as_reader
@@ -33,14 +33,16 @@ _CLOUD_WEIGHTS = 5
 
 @dataclass(frozen=True)
 class Fragment:
-    """A template with its context. `value` is what `as` hands over in its place."""
+    """A template with its context, or `None` to show nothing. `as` hands over `value` instead."""
 
     name: str
     model: type[Model]
-    context: dict[str, Any]
+    context: dict[str, Any] | None
     value: Any = None
 
     def render(self) -> SafeString:
+        if self.context is None:
+            return SafeString()
         meta = self.model._meta
         folders = (f"jaccard_rec/{meta.app_label}/{meta.model_name}", "jaccard_rec")
         # Given no request, which would run the site's context processors for every button.
@@ -58,11 +60,13 @@ def related_items(
     user: Any = _REQUESTS_USER,
     reasons: bool = False,
 ) -> Fragment:
-    user = _user(context, user)
-    items = related.related_items(obj, count=count, user=user, queryset=queryset, model=model)
+    user, own_model, items = _user(context, user), model_of(obj), []
+    listed = recommender_for(model or own_model).model
+    # A preview renders the page's template for an object that is not saved yet.
+    if is_saved(obj):
+        items = related.related_items(obj, count=count, user=user, queryset=queryset, model=model)
     if reasons:
         add_explanations(obj, model, items, as_item=True)
-    listed = recommender_for(model or model_of(obj)).model
     values = {**_inherited(context), "items": items, "object": obj, "reasons": reasons}
     return Fragment("related_items", listed, values, items)
 
@@ -116,7 +120,7 @@ def tag_list(
 
 
 def favourite_button(context: Any, obj: Model) -> Fragment:
-    recommender = recommender_of(obj)
+    recommender = recommender_for(model_of(obj))
     if recommender.favourites is not None:
         raise ImproperlyConfigured(
             f"{type(recommender).__name__}.favourites names the site's own table, which "
@@ -126,7 +130,8 @@ def favourite_button(context: Any, obj: Model) -> Fragment:
 
 
 def dismiss_button(context: Any, obj: Model) -> Fragment:
-    return _button(context, obj, recommender_of(obj), "dismiss", "undismiss", dismissals_by)
+    recommender = recommender_for(model_of(obj))
+    return _button(context, obj, recommender, "dismiss", "undismiss", dismissals_by)
 
 
 FRAGMENTS: tuple[Callable[..., Fragment], ...] = (
@@ -147,6 +152,8 @@ def _button(
         raise ImproperlyConfigured(
             f"{on}_button needs the request. Render the template with it, as render() does."
         )
+    if not is_saved(obj):
+        return Fragment(f"{on}_button", recommender.model, None, False)
     user = _user(context)
     # The user's keys are read once a request, however many buttons it renders.
     known: dict[Any, set[Key]] = request.__dict__.setdefault("_jaccard_rec_buttons", {})
@@ -180,10 +187,12 @@ def _url(name: str) -> str:
 
 
 def _weigh(tags: list[Any]) -> None:
-    """Give each tag a `weight` from 1 to 5, by the logarithm of its count."""
-    top = math.log(max((tag.count for tag in tags), default=1)) or 1
+    """Give each tag a `weight`, from 1 for the rarest to 5 for the commonest, on a log scale."""
+    counts = [tag.count for tag in tags] or [1]
+    least = min(counts)
+    spread = math.log(max(counts) / least) or 1
     for tag in tags:
-        tag.weight = 1 + round((_CLOUD_WEIGHTS - 1) * math.log(tag.count) / top)
+        tag.weight = 1 + round((_CLOUD_WEIGHTS - 1) * math.log(tag.count / least) / spread)
 
 
 def _request(context: Any) -> HttpRequest | None:

@@ -3,30 +3,39 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 from django.apps import apps
-from django.contrib.contenttypes.fields import GenericRelation
-from django.db.models import ManyToManyField, ManyToManyRel, ManyToOneRel, Model
+from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
+from django.contrib.contenttypes.models import ContentType
+from django.db import connections
+from django.db.models import ManyToOneRel, Model
 from django.db.models.signals import m2m_changed, post_save
 
-from django_jaccard_rec.changes import mark_changed
+from django_jaccard_rec.changes import mark_changed, share_rows
 from django_jaccard_rec.deletions import on_batch_deleted
 from django_jaccard_rec.keys import root_model
-from django_jaccard_rec.paths import fields_along
+from django_jaccard_rec.paths import fields_along, is_same_object
 from django_jaccard_rec.recommenders import Recommender
+
+# By connection and through model: the object whose add(), remove() or clear() is under way. The
+# call is marked once, at its end, however many rows it saves. One that fails is forgotten with
+# its object.
+_relinking: WeakValueDictionary[tuple[object, type[Model]], Model] = WeakValueDictionary()
 
 
 def connect_triggers(recommender: Recommender) -> None:
-    model = recommender.model
+    # Marks go to every recommender of one root, so those share their receivers.
+    model, root = recommender.model, root_model(recommender.model)
     _on_save(model, _item_saved)
-    on_batch_deleted(root_model(model), _items_deleted)
+    on_batch_deleted(root, _items_deleted)
     for lookup in recommender.lookups():
-        fields = fields_along(model, lookup)
+        fields = [field for field in fields_along(model, lookup) if not is_same_object(field)]
         for depth, field in enumerate(fields):
             related = field.related_model
             if related is not None and related._meta.app_label != "jaccard_rec":
                 read = fields[depth + 1] if depth + 1 < len(fields) else None
-                _watch_relation(model, field, read, from_item=depth == 0)
+                _watch_relation(root, field, read, from_item=depth == 0)
 
 
 def _on_save(model: type[Model], receiver: Callable[..., None], uid: object = None) -> None:
@@ -53,8 +62,7 @@ def _watch_relation(model: type[Model], field: Any, read: Any, *, from_item: boo
         by_key = from_item and field.field.target_field.primary_key
         _Rows(model, item_key=field.field.attname if by_key else None).watch(field.related_model)
     elif isinstance(field, GenericRelation):
-        item_key = field.object_id_field_name if from_item else None
-        _Rows(model, item_key=item_key).watch(field.related_model)
+        _watch_generic(model, field.related_model, field.object_id_field_name, from_item)
     else:
         names = () if read is None or read.primary_key or not read.concrete else (read.name,)
         _Rows(model, only_edits_to=names).watch(field.related_model)
@@ -62,9 +70,20 @@ def _watch_relation(model: type[Model], field: Any, read: Any, *, from_item: boo
         through = getattr(field, "through", None) or field.remote_field.through
         links = _Links(model, from_item)
         m2m_changed.connect(links, through, weak=False, dispatch_uid=links)
-        if isinstance(field, ManyToManyField | ManyToManyRel) and not through._meta.auto_created:
-            # Rows of a through model of the site's own can also be saved directly.
-            _watch_relation(model, field.path_infos[0].join_field, None, from_item=from_item)
+        # Rows of a declared through model can also be saved directly.
+        if not through._meta.auto_created:
+            join = field.path_infos[0].join_field
+            if isinstance(join, ManyToOneRel):
+                _watch_relation(model, join, None, from_item=from_item)
+            else:  # django-taggit's, which all models share.
+                _watch_generic(model, through, field.m2m_column_name(), from_item)
+
+
+def _watch_generic(model: type[Model], table: type[Model], key: str, from_item: bool) -> None:
+    """Watch rows that point at their objects by a content type and the field `key`."""
+    pointers = [f for f in table._meta.private_fields if isinstance(f, GenericForeignKey)]
+    item_type = next(f"{f.ct_field}_id" for f in pointers if f.fk_field == key)
+    (_Rows(model, item_key=key, item_type=item_type) if from_item else _Rows(model)).watch(table)
 
 
 @dataclass(frozen=True)
@@ -73,6 +92,7 @@ class _Rows:
 
     model: type[Model]
     item_key: str | None = None  # The attribute that holds their item's key, if one does.
+    item_type: str | None = None  # The one that holds its content type, if that can vary.
     only_edits_to: tuple[str, ...] | None = None
 
     def watch(self, table: type[Model]) -> None:
@@ -91,8 +111,19 @@ class _Rows:
 
     def __call__(self, rows: list[Model], using: str) -> None:
         # Deleted rows cannot load a deferred field any more.
-        keys = {vars(row).get(self.item_key or "") for row in rows}
-        mark_changed(self.model, None if None in keys else keys)
+        keys = {vars(row).get(self.item_key or "") for row in rows if self._is_of_model(row)}
+        relinked = _relinking.get((connections[using], type(rows[0])))
+        if relinked is not None and share_rows(self.model, type(relinked)):
+            keys.discard(relinked.pk)
+        if keys:
+            mark_changed(self.model, None if None in keys else keys)
+
+    def _is_of_model(self, row: Model) -> bool:
+        type_id = vars(row).get(self.item_type or "")
+        if type_id is None:
+            return True
+        other = ContentType.objects.db_manager(row._state.db).get_for_id(type_id).model_class()
+        return other is not None and share_rows(self.model, other)
 
 
 @dataclass(frozen=True)
@@ -105,10 +136,14 @@ class _Links:
     def __call__(
         self, instance: Model, action: str, model: type[Model], pk_set: Any, **kwargs: Any
     ) -> None:
-        if not action.startswith("post_") or pk_set == set():
+        call = connections[kwargs["using"]], kwargs["sender"]
+        if action.startswith("pre_"):
+            _relinking[call] = instance
             return
-        root = root_model(self.model)
-        own_end, other_end = root_model(type(instance)) is root, root_model(model) is root
+        _relinking.pop(call, None)
+        if pk_set == set():
+            return
+        own_end, other_end = share_rows(self.model, type(instance)), share_rows(self.model, model)
         if not self.from_item or (other_end and pk_set is None):
             mark_changed(self.model)
         elif own_end or other_end:

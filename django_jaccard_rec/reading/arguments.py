@@ -21,10 +21,14 @@ def check_count(count: Any) -> None:
         raise ValueError(f"count must be from 0 to {MAX_COUNT}, not {count}.")
 
 
+def is_saved(obj: Model) -> bool:
+    return obj.pk is not None and not obj._state.adding
+
+
 def recommender_of(obj: Model) -> Recommender:
     """The recommender that serves a saved object."""
     recommender = recommender_for(model_of(obj))
-    if obj.pk is None or obj._state.adding:
+    if not is_saved(obj):
         raise ValueError(
             f"This {obj._meta.label} is not saved, so it has no stored list. Save it first or, "
             "in a script, call django_jaccard_rec.shortcuts.score_unsaved()."

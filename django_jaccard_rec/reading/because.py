@@ -17,6 +17,8 @@ from django_jaccard_rec.recommenders import Recommender
 _FAVOURITES_READ = 200
 _FANS_READ = 50
 _NAMED = 3
+# A favourite is named only if it has this share of the strongest one's strength.
+_WEAKEST_NAMED = 0.5
 
 
 def because_of(recommender: Recommender, user: Any, keys: Sequence[Key]) -> dict[Key, list[Any]]:
@@ -25,9 +27,11 @@ def because_of(recommender: Recommender, user: Any, keys: Sequence[Key]) -> dict
     favourites = newest_favourites(recommender, user, items, _FAVOURITES_READ)
     strengths: dict[Key, dict[Key, float]] = {key: {} for key in keys}
     for favourite, owned in item_lists(recommender.model, recommender.model, favourites).items():
+        # As in the engine, a favourite is shared out over its list by squared score.
+        total = sum(score**2 for score in owned.entries.scores)
         for key, (_, score) in owned.ranking(Source.SIMILAR).items():
-            if key in strengths:
-                strengths[key][favourite] = score
+            if key in strengths and score:
+                strengths[key][favourite] = score**2 / total
     unexplained = [key for key, found in strengths.items() if not found]
     if unexplained and favourites:
         for key, counts in _shared_with_fans(recommender, user, unexplained, favourites).items():
@@ -58,4 +62,5 @@ def _shared_with_fans(
 
 
 def _strongest(strengths: Mapping[Key, float]) -> list[Key]:
-    return sorted(strengths, key=lambda key: (-strengths[key], key))[:_NAMED]
+    best = sorted(strengths, key=lambda key: (-strengths[key], key))[:_NAMED]
+    return [key for key in best if strengths[key] >= _WEAKEST_NAMED * strengths[best[0]]]

@@ -5,13 +5,14 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.contrib.auth import get_user_model
-from django.db.models import BooleanField, Count, Model
+from django.db.models import BooleanField, Count
 from django.db.models.constants import LOOKUP_SEP
 from django.template.defaultfilters import yesno
 
-from django_jaccard_rec.features import Fans, Feature, Tags, Values, Words
+from django_jaccard_rec.features import Fans, Feature, Tags, Values, Words, text_of
 from django_jaccard_rec.keys import Key, KeyIn, root_model
 from django_jaccard_rec.models import Tag
+from django_jaccard_rec.paths import fields_along, is_same_object
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import recommenders
 
@@ -62,11 +63,11 @@ def _names(own: Side, terms: set[Hashable]) -> dict[Hashable, str]:
         return {pk: name for _, pk, name in sorted(tags)}
     if not isinstance(feature, Words | Values):
         return {}
-    paths = [_fields_along(own.recommender.model, lookup) for lookup in feature.lookups]
+    paths = [fields_along(own.recommender.model, lookup) for lookup in feature.lookups]
     rows = feature.values(own.recommender.model, own.keys, None)
     values = [row for row in rows if not any(map(_is_private, paths[row[1]]))]
     if isinstance(feature, Words):
-        spellings = feature.splitter().spellings([str(value) for _, _, value in values])
+        spellings = feature.splitter().spellings([text_of(value) for _, _, value in values])
         return {stem: word for stem, word in reversed(spellings.items()) if stem in terms}
     names: dict[Hashable, str] = {}
     for position, path in enumerate(paths):
@@ -86,21 +87,9 @@ def _names(own: Side, terms: set[Hashable]) -> dict[Hashable, str]:
     return names
 
 
-def _fields_along(model: type[Model], lookup: str) -> list[Any]:
-    """The fields that a path passes through, up to any transform such as `__year`."""
-    fields: list[Any] = []
-    for name in lookup.split(LOOKUP_SEP):
-        field: Any = model._meta.pk if name == "pk" else model._meta.get_field(name)
-        fields.append(field)
-        if not field.is_relation:
-            break
-        model = field.related_model
-    return fields
-
-
 def _is_private(field: Any) -> bool:
     """Whether a relation leads to users, to their profiles, or to items that may be hidden."""
-    if not field.is_relation:
+    if not field.is_relation or is_same_object(field):
         return False
     model, user_model = field.related_model, get_user_model()
     is_profile = any(f.one_to_one and f.related_model is user_model for f in model._meta.fields)

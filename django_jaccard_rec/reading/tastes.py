@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.db.models import Exists, F, Lookup, Model, OuterRef, QuerySet
 
-from django_jaccard_rec.keys import Key, key_of
-from django_jaccard_rec.models import Dismissal
+from django_jaccard_rec.keys import Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.models import Dismissal, Favourite
 from django_jaccard_rec.reading.arguments import check_count, narrowed_to
 from django_jaccard_rec.reading.entries import load
 from django_jaccard_rec.reading.visibility import Narrowing, as_reader, visible
@@ -57,10 +57,32 @@ def newest_favourites(
 
 
 def without_favourites(recommender: Recommender, user: Any, items: QuerySet[Any]) -> QuerySet[Any]:
+    if recommender.favourites is None:
+        return items.filter(_Unlinked(Favourite, recommender.model, user))
     return items.filter(~Exists(favourites_by(recommender, user).filter(item_key=OuterRef("pk"))))
 
 
 def without_dismissed(recommender: Recommender, user: Any, items: QuerySet[Any]) -> QuerySet[Any]:
     if not as_reader(user).is_authenticated:
         return items
-    return items.filter(~Exists(dismissals_by(recommender, user).filter(item_key=OuterRef("pk"))))
+    return items.filter(_Unlinked(Dismissal, recommender.model, user))
+
+
+class _Unlinked(Lookup):
+    """Matches items that the user has no such link to. `Exists` takes longer to build than run."""
+
+    prepare_rhs = False
+
+    def __init__(self, link: type[Favourite | Dismissal], model: type[Model], user: Any) -> None:
+        super().__init__(F("pk"), (link, model, key_of(user)))
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        link, model, user_key = self.rhs
+        item_key, params = self.process_lhs(compiler, connection)
+        sql = (
+            f"NOT EXISTS (SELECT 1 FROM {connection.ops.quote_name(link._meta.db_table)} link"
+            f" WHERE link.{key_kind(model).column} = {item_key}"
+            " AND link.content_type_id = %s AND link.user_id = %s)"
+        )
+        user_key = link._meta.get_field("user").get_db_prep_value(user_key, connection)
+        return sql, (*params, link_type_id(model), user_key)

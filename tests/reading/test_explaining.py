@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_jaccard_rec.features import Fans, Tags, Values, Words
+from django_jaccard_rec.features import Fans, Tags, Values, Words, text_of
 from django_jaccard_rec.reading.explaining import inspect_list
 from django_jaccard_rec.recommenders import PlainRecommender
 from django_jaccard_rec.shortcuts import (
@@ -121,6 +121,23 @@ def test_a_new_users_item_is_explained_by_their_favourite(posts):
     found = explain(favourites(UserFactory(), posts[0]), posts[1])
     assert (found.source, str(found)) == ("like_favourites", "Because you favourited “p0”.")
     assert sum(scores(found)) == found.score > 0
+
+
+def test_only_strong_causes_are_named(declare):
+    declare(Post, PlainRecommender, features=[Tags()], pad_recommended=True)
+    item, only, weak, crowded = map(tagged, ["a b c d e f", "a b", "c x y", "d e f"])
+    for _ in range(3):
+        tagged("d e f")
+    tagged("x y")
+    recompute()
+    user = favourites(UserFactory(), weak, crowded, only)
+    # `crowded` is the most alike, but gives most of its weight to its three twins.
+    assert explain(user, item).because == (only,)
+
+
+def test_words_of_structured_values_leave_out_their_keys():
+    value = [{"id": 7, "text": "<p>Rye</p>", "items": ["loaf", None]}]
+    assert text_of(value).split() == ["loaf", "<p>Rye</p>"]
 
 
 def test_without_related_lists_the_fans_favourites_explain(readers, declare):

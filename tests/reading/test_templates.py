@@ -10,7 +10,7 @@ from django.views.generic import DetailView, TemplateView
 from django_jaccard_rec.registry import NotRegistered
 from django_jaccard_rec.shortcuts import dismiss, pin
 from django_jaccard_rec.views import RecommendedItemsMixin, RelatedItemsMixin
-from tests.factories import PostFactory, ProductFactory, UserFactory
+from tests.factories import EVERY_KIND_OF_KEY, PostFactory, ProductFactory, UserFactory
 from tests.reading.helpers import change, favourites, hide, recompute, tagged
 from tests.testapp.models import Post, Titled
 
@@ -100,6 +100,15 @@ def test_tag_list_links_an_objects_tags_and_a_cloud_counts_only_visible_items(po
     html = render('{% tag_list "testapp.Post" %}')
     cloud = re.findall(r'data-weight="(\d)">\s*(\w)\s*<span[^>]*>\((\d)\)', html)
     assert cloud == [("5", "a", "4"), ("4", "b", "3"), ("3", "c", "2"), ("1", "d", "1")]
+    html = render('{% tag_list "testapp.Post" count=3 %}')
+    assert re.findall(r'data-weight="(\d)"', html) == ["5", "3", "1"]
+
+
+@pytest.mark.parametrize("factory", EVERY_KIND_OF_KEY)
+def test_an_unsaved_object_renders_nothing(factory, render):
+    tags = ["related_items", "tag_list", "favourite_button", "dismiss_button"]
+    source = "".join(f"{{% {tag} draft %}}" for tag in tags)
+    assert render(source, UserFactory(), draft=factory.build()).strip() == ""
 
 
 def test_twenty_pairs_of_buttons_cost_two_queries(render, django_assert_num_queries):
