@@ -18,6 +18,8 @@ _PARTIAL_RUNS_KEPT = 100
 _FULL_RUNS_KEPT_FOR = timedelta(days=30)
 # SQLite has one writer at a time: leave the site this share of the time we take.
 _SQLITE_GAP = 0.3
+# SQLite keeps no queue either, so on a busy site a run must wait longer than a request would.
+_SQLITE_WAIT_MS = 120_000
 
 
 class Busy(Exception):
@@ -50,7 +52,7 @@ def admitted(run: Run, patience: float, on_wait: Callable[[], None]) -> Iterator
     """Save `run` once no other overlaps it, and record how the block ends."""
     deadline, told = time.monotonic() + patience, False
     while True:
-        with try_lock(run.lock_name) as taken:
+        with _patient_on_sqlite(), try_lock(run.lock_name) as taken:
             if taken and _enter(run):
                 with _recorded(run):
                     yield
@@ -61,6 +63,22 @@ def admitted(run: Run, patience: float, on_wait: Callable[[], None]) -> Iterator
             on_wait()
             told = True
         time.sleep(random.uniform(0.05, 0.25))
+
+
+@contextmanager
+def _patient_on_sqlite() -> Iterator[None]:
+    connection = connections[router.db_for_write(Run)]
+    if connection.vendor != "sqlite":
+        yield
+        return
+    connection.ensure_connection()
+    [[usual]] = connection.connection.execute("PRAGMA busy_timeout")
+    connection.connection.execute(f"PRAGMA busy_timeout = {max(usual, _SQLITE_WAIT_MS)}")
+    try:
+        yield
+    finally:
+        if connection.connection:
+            connection.connection.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _enter(run: Run) -> bool:
@@ -117,7 +135,10 @@ def _prune(run: Run) -> None:
 def baseline(model_id: int, declaration: str, before: Run | None = None) -> list[Run]:
     """The runs that wrote today's lists, newest first, if all are sound for this declaration."""
     runs = all_runs().filter(model=model_id, shard__gt=0).defer("stages", "statistics")
-    runs = (runs.exclude(pk=before.pk) if before else runs).order_by("-pk")
+    runs = runs.order_by("-pk")
+    if before:
+        # It was admitted alone, so any other run that shows as running is about to withdraw.
+        runs = runs.exclude(status=Run.Status.RUNNING)
     last = runs.first()
     if last is None:
         return []

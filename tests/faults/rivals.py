@@ -1,12 +1,14 @@
 """Runs that overlap."""
 
 import shutil
+import signal
 from collections import Counter
 from contextlib import ExitStack
 from itertools import combinations, cycle, islice
 
 from django.db import connection
 
+from django_jaccard_rec.linking import writing
 from django_jaccard_rec.models import Run
 from tests.faults import store
 from tests.faults.jobs import BETWEEN_WRITES, command, complete
@@ -74,6 +76,33 @@ def overtake_the_older_run(rounds):
         counts["not recorded as failed"] += record.status != Run.Status.FAILED
         counts["newer lists overwritten"] += store.lists() != new
     return counts
+
+
+def meet_a_withdrawing_run():
+    """A run shows itself for a moment before it sees a rival. That must not force a full run."""
+    store.compute(store.LONG)
+    store.publish_twins()
+    admitted = ("django_jaccard_rec.pipeline.recompute:Recomputer", "_work")
+    with command("--changed", pause=(admitted, 1)) as job:
+        rival = Run.objects.create(model_id=store.last_run().model_id, shard=1, shards=2)
+        assert job.finish() == 0, job.output
+        rival.delete()
+        return job.output.splitlines()[0]
+
+
+def outwait_a_long_write():
+    """SQLite's writer holds on for longer than the site's own `timeout`."""
+    _, new = store.old_and_new()
+    connection.settings_dict["OPTIONS"]["timeout"] = 0.05
+    with command(pause=(BETWEEN_WRITES, 2)) as job:
+        with writing(Run):
+            job.send(signal.SIGCONT)
+            job.process.join(0.5)
+        assert job.finish() == 0, job.output
+    finished = store.lists() == new
+    store.compute(store.LONG)
+    [[timeout]] = connection.cursor().execute("PRAGMA busy_timeout")
+    return {"finished": finished, "timeout afterwards": timeout}
 
 
 def change_during_a_run():

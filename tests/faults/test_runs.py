@@ -39,6 +39,15 @@ def test_a_run_that_lost_its_lock_cannot_overwrite_a_newer_one(play):
     assert counts == {"refused": 2, "not recorded as failed": 0, "newer lists overwritten": 0}
 
 
+def test_a_run_that_withdraws_costs_no_full_run(play):
+    assert play("rivals.meet_a_withdrawing_run") == "sandbox.Item: changes only"
+
+
+@pytest.mark.skipif(not URL.startswith("sqlite"), reason="servers have many writers")
+def test_a_run_outwaits_the_sites_writes(play):
+    assert play("rivals.outwait_a_long_write") == {"finished": True, "timeout afterwards": 50}
+
+
 def test_a_change_during_a_run_is_not_lost(play):
     picked_up = play("rivals.change_during_a_run")
 
