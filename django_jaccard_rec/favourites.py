@@ -1,12 +1,15 @@
 """Writing favourites and dismissals. Every call may be repeated, or raced, without harm."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections
 from django.db.models import Model
+from django.utils import timezone
 
 from django_jaccard_rec.changes import mark_changed
 from django_jaccard_rec.keys import Key, key_of
@@ -43,20 +46,21 @@ def undismiss(user: Any, obj: Model) -> None:
     _set_link(Dismissal, user, obj, present=False)
 
 
-def bulk_favourite(pairs: Iterable[tuple[Any, Model]]) -> None:
-    """Import (user, object) pairs. After an error, mend the input and import it all again."""
+def bulk_favourite(pairs: Iterable[tuple[Any, Model] | tuple[Any, Model, datetime | None]]) -> None:
+    """Import (user, object) or (user, object, time). After an error, import it all again."""
 
-    def checked() -> Iterator[tuple[Model, Key]]:
+    def checked() -> Iterator[tuple[Model, tuple[Key, datetime | None]]]:
         user_model, accepted = get_user_model(), set()
-        for user, obj in pairs:
+        for user, obj, *when in pairs:
             if obj.__class__ not in accepted:
                 _refuse_own_relation(obj)
                 accepted.add(obj.__class__)
-            yield obj, _user_key(user, user_model)
+            yield obj, (_user_key(user, user_model), _time(*when) if when else None)
 
     def write(batch: Batch, using: str) -> None:
         for model, rows in batch.items():
-            insert_links(Favourite, model, rows, using)
+            times = {(key, user): time for key, (user, time) in rows if time}
+            insert_links(Favourite, model, [(key, user) for key, (user, _) in rows], using, times)
 
     import_links(Favourite, checked(), write)
 
@@ -84,6 +88,14 @@ def _user_key(user: Any, user_model: type[Model]) -> Key:
             "An anonymous visitor must log in."
         )
     return key_of(user)
+
+
+def _time(time: object) -> datetime | None:
+    if time is not None and not isinstance(time, datetime):
+        raise TypeError(f"The time of a favourite must be a datetime or None, not {time!r}.")
+    if time is None or timezone.is_aware(time) == settings.USE_TZ:
+        return time
+    return timezone.make_aware(time) if settings.USE_TZ else timezone.make_naive(time)
 
 
 def _refuse_own_relation(obj: Model) -> None:

@@ -1,9 +1,11 @@
 """How tags, favourites and dismissals are written."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
+from datetime import datetime
+from itertools import islice, repeat
+from operator import itemgetter
 from typing import Any
 
 from django.db import connections, router, transaction
@@ -55,25 +57,31 @@ def storable_key(obj: Model) -> Key:
 
 
 def insert_links(
-    link: type[Model], model: type[Model], pairs: Iterable[tuple[Key, Key]], using: str
+    link: type[Model],
+    model: type[Model],
+    pairs: Iterable[tuple[Key, Key]],
+    using: str,
+    times: Mapping[tuple[Key, Key], datetime] | None = None,
 ) -> None:
-    """Add those (item key, tag or user key) that are not there yet."""
+    """Add those (item key, tag or user key) that are not there yet, dated now or by `times`."""
     # A model with neither the mixin nor a recommender is first heard of here.
     clean_up_after(model)
     connection, kind = connections[using], key_kind(model)
     other = "tag" if link is TaggedItem else "user"
-    shared: dict[str, Any] = {"content_type": link_type_id(model)}
-    if other == "user":
-        shared["created"] = connection.ops.adapt_datetimefield_value(timezone.now())
     # In one order, so that two transactions cannot each wait for a row of the other.
     ordered = sorted(pairs)
-    if UNIQUE_ID in (kind, key_kind(link._meta.get_field(other).related_model)):
-        fields: list[Any] = [link._meta.get_field(name) for name in (kind.column, other)]
-        item_value, other_value = (field.get_db_prep_value for field in fields)
-        ordered = [(item_value(a, connection), other_value(b, connection)) for a, b in ordered]
-    rest = tuple(shared.values())
-    rows = [pair + rest for pair in ordered]
-    insert_rows(link, [kind.column, other, *shared], rows, using=using, ignore_conflicts=True)
+    values: dict[str, Iterable[Any]] = {"content_type": repeat(link_type_id(model))}
+    for position, name in enumerate([kind.column, other]):
+        field: Any = link._meta.get_field(name)
+        values[name] = map(itemgetter(position), ordered)
+        if (key_kind(field.related_model) if field.is_relation else kind) is UNIQUE_ID:
+            values[name] = [field.get_db_prep_value(key, connection) for key in values[name]]
+    if other == "user":
+        adapt, now = connection.ops.adapt_datetimefield_value, timezone.now()
+        dates = (adapt(times.get(pair, now)) for pair in ordered) if times else repeat(adapt(now))
+        values["created"] = dates
+    rows = list(zip(*values.values(), strict=False))
+    insert_rows(link, list(values), rows, using=using, ignore_conflicts=True)
 
 
 def import_links(

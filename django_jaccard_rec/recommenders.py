@@ -51,12 +51,15 @@ class Recommender:
 
     def favourite_rows(self) -> QuerySet[Any]:
         """Favourites from either source, with `item_key` and `user_key` to filter and select."""
+        rows: QuerySet[Any]
         if self.favourites is None:
-            links: QuerySet[Any] = Favourite.objects.of_model(self.model)
-            return links.annotate(item_key=F("item_key"), user_key=F("user_id"))
-        items = self.model._base_manager.order_by()
-        rows = items.annotate(item_key=F("pk"), user_key=F(f"{self.favourites}__pk"))
-        return rows.filter(user_key__isnull=False)
+            rows = Favourite.objects.of_model(self.model)
+            rows = rows.annotate(item_key=F("item_key"), user_key=F("user_id"))
+        else:
+            rows = self.model._base_manager.order_by()
+            rows = rows.annotate(item_key=F("pk"), user_key=F(f"{self.favourites}__pk"))
+            rows = rows.filter(user_key__isnull=False)
+        return rows
 
 
 class PlainRecommender(Recommender):

@@ -16,6 +16,7 @@ DATABASES = {"default": dj_database_url.config(default="sqlite://:memory:")}
 _name = f"test_jaccard_rec_{os.getpid()}"
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     _name = os.path.join(tempfile.gettempdir(), f"{_name}.sqlite3")
+    DATABASES["default"]["NAME"] = _name  # Or a live server's threads would share a connection.
 DATABASES["default"]["TEST"] = {"NAME": _name}
 
 INSTALLED_APPS = [

@@ -5,21 +5,21 @@ from collections.abc import Collection
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.templatetags.admin_urls import admin_urlname
-from django.contrib.admin.utils import quote
 from django.contrib.admin.views.main import ChangeList
-from django.contrib.auth import get_permission_codename, get_user_model
+from django.contrib.auth import get_user_model
 from django.contrib.contenttypes.models import ContentType
 from django.core.paginator import Paginator
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, URLPattern, reverse
+from django.urls import URLPattern
 from django.utils.functional import cached_property
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
-from django_jaccard_rec.keys import Key, KeyIn
+from django_jaccard_rec.admin.access import Access
+from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
+from django_jaccard_rec.keys import Key
 from django_jaccard_rec.models import Favourite
 
 
@@ -38,21 +38,25 @@ class FavouriteList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
         site, favourites = self.model_admin.admin_site, self.result_list
-        users = _labels(site, request, get_user_model(), {row.user_id for row in favourites})
+        users = _labels(
+            Access(site, request, get_user_model()), {row.user_id for row in favourites}
+        )
         by_type = defaultdict(list)
         for favourite in favourites:
             favourite.user_label = users[favourite.user_id]
             by_type[ContentType.objects.get_for_id(favourite.content_type_id)].append(favourite)
         for content_type, rows in by_type.items():
             model = content_type.model_class()
-            items = _labels(site, request, model, {row.key for row in rows}) if model else {}
+            items = (
+                _labels(Access(site, request, model), {row.key for row in rows}) if model else {}
+            )
             for row in rows:
                 row.item_label = items.get(row.key, row.key)
                 row.type_label = capfirst(content_type.name)
 
 
 @admin.register(Favourite)
-class FavouriteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class FavouriteAdmin(ReadOnlyAdmin):
     list_display = ["item", "item_type", "fan", "created"]
     list_display_links = None
     actions = None
@@ -81,7 +85,7 @@ class FavouriteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         # A search by name would tell whose favourites these are.
         user_model = get_user_model()
-        may_search = _may_view(self.admin_site, request, user_model)
+        may_search = Access(self.admin_site, request, user_model).allows()
         return [f"user__{user_model.USERNAME_FIELD}"] if may_search else []
 
     def get_search_results(
@@ -95,46 +99,17 @@ class FavouriteAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def get_urls(self) -> list[URLPattern]:
         return [url for url in super().get_urls() if url.name == "jaccard_rec_favourite_changelist"]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         # There is no delete view here. Only a user's delete page asks about single favourites,
         # and whoever may delete the user may delete those.
         return obj is not None
 
 
-def _may_view(site: admin.AdminSite, request: Any, model: type[Model]) -> bool:
-    if site.is_registered(model):
-        return site.get_model_admin(model).has_view_or_change_permission(request)
-    codename = get_permission_codename("view", model._meta)
-    return bool(request.user.has_perm(f"{model._meta.app_label}.{codename}"))
-
-
-def _labels(
-    site: admin.AdminSite, request: HttpRequest, model: type[Model], keys: Collection[Key]
-) -> dict[Key, str]:
+def _labels(access: Access, keys: Collection[Key]) -> dict[Key, str]:
     """A link to each object that may be viewed, and the bare key for the rest."""
     labels = {key: f"#{key}" for key in keys}
-    if not _may_view(site, request, model):
-        return labels
-    if not site.is_registered(model):
-        objs = model._default_manager.filter(KeyIn("pk", keys))
-        return labels | {obj.pk: str(obj) for obj in objs}
-    model_admin = site.get_model_admin(model)
-    for obj in model_admin.get_queryset(request).filter(KeyIn("pk", keys)):
-        if model_admin.has_view_or_change_permission(request, obj):
-            labels[obj.pk] = _link(site, obj)
+    for key, obj in access.load(keys).items():
+        link = access.link(obj)
+        anchor = format_html('<a href="{}">{}</a>', link.change_url, link.label)
+        labels[key] = anchor if link.change_url else link.label
     return labels
-
-
-def _link(site: admin.AdminSite, obj: Model) -> str:
-    name = admin_urlname(obj._meta, "change")  # type: ignore[arg-type]
-    try:
-        url = reverse(name, args=[quote(obj.pk)], current_app=site.name)
-    except NoReverseMatch:
-        return str(obj)
-    return format_html('<a href="{}">{}</a>', url, str(obj) or obj.pk)

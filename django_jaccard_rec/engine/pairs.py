@@ -104,5 +104,5 @@ def _fill(index: Index, pairs: Pairs, by_size: Array) -> None:
                     else:
                         starts[at] += 1
         if not placing:
-            for at in range(1, len(starts)):
-                starts[at] += starts[at - 1]
+            for later in range(1, len(starts)):
+                starts[later] += starts[later - 1]

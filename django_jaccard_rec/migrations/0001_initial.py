@@ -2,9 +2,10 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import django_jaccard_rec.models.fields
 from django.conf import settings
 from django.db import migrations, models
+
+import django_jaccard_rec.models.fields
 
 
 class Migration(migrations.Migration):

@@ -15,7 +15,16 @@ from django_jaccard_rec.models import ListKind, StoredList
 from django_jaccard_rec.pipeline.codes import Roster, rows_of, scramble
 from django_jaccard_rec.pipeline.runs import Fence
 
-_COLUMNS = "model kind target owner fingerprint digest entry_keys entry_scores".split()
+_COLUMNS = [
+    "model",
+    "kind",
+    "target",
+    "owner",
+    "fingerprint",
+    "digest",
+    "entry_keys",
+    "entry_scores",
+]
 _ROWS_PER_READ = 20_000
 ROWS_PER_WRITE = 6000
 

@@ -9,9 +9,6 @@ from tests.admin.pages import INDEX, RUNS, scores_url
 from tests.factories import PostFactory, UserFactory
 from tests.reading.helpers import favourites, recompute, tagged
 
-# Before the live server starts, or its threads would share one SQLite connection.
-pytestmark = pytest.mark.usefixtures("django_db_setup")
-
 
 @pytest.fixture
 def post(live_server, settings):

@@ -5,7 +5,18 @@ import platform
 from importlib import import_module
 from pathlib import Path
 
-SECTIONS = "accuracy kernel command reading start scale shapes variety freshness faults".split()
+SECTIONS = [
+    "accuracy",
+    "kernel",
+    "command",
+    "reading",
+    "start",
+    "scale",
+    "shapes",
+    "variety",
+    "freshness",
+    "faults",
+]
 
 
 def parse_options():

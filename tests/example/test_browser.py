@@ -1,9 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-# Before the live server starts, or its threads would share one SQLite connection.
-pytestmark = pytest.mark.usefixtures("django_db_setup")
-
 PUNCTURE = "Mending a bike puncture at the roadside"
 
 with_and_without_script = pytest.mark.parametrize("script", [True, False], ids=["script", "plain"])

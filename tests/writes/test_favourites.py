@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
@@ -62,3 +64,15 @@ def test_dismissing_works_beside_the_sites_own_relation(declare):
     declare(Post, favourites="likes__user")
     dismiss(UserFactory(), PostFactory())
     assert Dismissal.objects.count() == 1
+
+
+@pytest.mark.django_db
+def test_an_import_keeps_its_times():
+    user, (old, naive, undated) = UserFactory(), PostFactory.create_batch(3)
+    then = datetime(2020, 1, 1, tzinfo=UTC)
+    bulk_favourite([(user, old, then), (user, naive, datetime(2021, 6, 1)), (user, undated, None)])
+    assert old.favourites.get().created == then
+    assert naive.favourites.get().created.year == 2021
+    assert undated.favourites.get().created.year > 2021
+    with pytest.raises(TypeError, match="must be a datetime or None, not 1600000000"):
+        bulk_favourite([(user, old, 1_600_000_000)])

@@ -18,7 +18,7 @@ from blog.datasets import (
     read_tags,
 )
 from blog.models import Post
-from django_jaccard_rec.models import Favourite, Tag
+from django_jaccard_rec.models import Tag
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag
 from django_jaccard_rec.tagtext import clean_name
 
@@ -62,8 +62,7 @@ class Command(BaseCommand):
             _create_posts(posts)
             bulk_tag((posts[item], name) for item, name in tags)
             readers = _create_readers(favourites)
-            bulk_favourite((readers[reader], posts[item]) for reader, item, _ in favourites)
-            _backdate(favourites, readers)
+            bulk_favourite((readers[reader], posts[item], at) for reader, item, at in favourites)
 
         if verbosity:
             source = f" from {favourites_file.name}" if favourites_file else ""
@@ -130,12 +129,3 @@ def _create_readers(favourites: list[FavouriteRow]) -> dict[str, User]:
     members = [membership(user_id=user.pk, group_id=group.pk) for user in readers.values()]
     membership.objects.bulk_create(members, batch_size=BATCH_SIZE)
     return readers
-
-
-def _backdate(favourites: list[FavouriteRow], readers: dict[str, User]) -> None:
-    """`bulk_favourite` dates every row now, and "newest first" should follow the file."""
-    if times := {(readers[reader].pk, item): time for reader, item, time in favourites if time}:
-        rows = list(Favourite.objects.using(router.db_for_write(Favourite)).of_model(Post))
-        for row in rows:
-            row.created = times.get((row.user_id, row.key), row.created)
-        Favourite.objects.bulk_update(rows, ["created"], batch_size=BATCH_SIZE)

@@ -23,7 +23,7 @@ from django_jaccard_rec.shortcuts import (
 )
 from tests.reading.helpers import recompute, sources
 from tests.testapp.models import Like, Post
-from tests.writes.unusual.cases import LaggingReplica
+from tests.unusual.writing_cases import LaggingReplica
 
 pytestmark = pytest.mark.django_db(databases="__all__")
 

@@ -11,8 +11,8 @@ from django_jaccard_rec.models import Dismissal, Favourite, ListKind, StoredList
 from django_jaccard_rec.tags import bulk_tag, merge_tags, rename_tag
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
 from tests.testapp.models import Post
+from tests.unusual.models import Album, Song
 from tests.writes.test_cleanup import store_list
-from tests.writes.unusual.models import Album, Song
 
 pytestmark = pytest.mark.django_db(databases="__all__")
 

@@ -8,10 +8,10 @@ import pytest
 
 @pytest.mark.parametrize("user_key", ["Uuid", "Text"])
 def test_other_user_models_routers_and_database_cascades(user_key):
-    cases = Path(__file__).parent / "unusual" / "cases.py"
-    options = ["--ds=tests.writes.unusual.settings", "--no-migrations", "-q", "--tb=short"]
+    cases = sorted(Path(__file__).parent.glob("unusual/*_cases.py"))
+    options = ["--ds=tests.unusual.settings", "--no-migrations", "-q", "--tb=short"]
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", cases, *options],
+        [sys.executable, "-m", "pytest", *cases, *options],
         env={**os.environ, "USER_KEY": user_key},
         capture_output=True,
         text=True,
