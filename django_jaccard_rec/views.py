@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ImproperlyConfigured
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.urls import get_script_prefix
@@ -80,7 +81,8 @@ class RecommendedItemsMixin(ContextMixin):
 
 
 # It sends visitors to log in itself, so that they come back to their page and not to this URL.
-@method_decorator([login_not_required, csrf_protect], name="dispatch")
+# It reads and then writes, which in one transaction SQLite refuses beside another writer.
+@method_decorator([login_not_required, csrf_protect, transaction.non_atomic_requests], name="dispatch")
 class ButtonView(View):
     """Applies one of `ACTIONS` to the request's user and the posted item."""
 

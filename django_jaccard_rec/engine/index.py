@@ -24,20 +24,27 @@ class Index(NamedTuple):
 
 
 def build_index(
-    sets: Sets, weights: Array, *, findable: Array | None = None, max_postings: int | None = None
+    *parts: tuple[Sets, Array], findable: Array | None = None, max_postings: int | None = None
 ) -> tuple[Index, Array]:
-    """Index `sets`, with no shrink yet. Also returns each term's former number."""
-    former = np.bincount(sets.members, minlength=len(weights)).argsort(kind="stable")
-    renumbered = np.empty(len(weights), np.int32)
-    renumbered[former] = np.arange(len(weights))
-    sets = Sets.from_pairs(sets.rows(), renumbered[sets.members], sets.row_count)
-    weights = np.maximum(np.rint(weights[former] / WEIGHT_STEP), 1) * WEIGHT_STEP
+    """Index the unions of (sets, weights), with no shrink yet. Also returns each term's part."""
+    holders = [np.bincount(sets.members, minlength=len(weights)) for sets, weights in parts]
+    rarest_first = np.concatenate(holders).argsort(kind="stable")
+    numbers = np.empty(len(rarest_first), np.int32)
+    numbers[rarest_first] = np.arange(len(numbers))
+    part_of = np.arange(len(parts), dtype=np.uint8).repeat([len(each) for each in holders])
+    sets = Sets.from_pairs(
+        np.concatenate([sets.rows() for sets, _ in parts]),
+        np.concatenate([numbers[part_of == n][sets.members] for n, (sets, _) in enumerate(parts)]),
+        parts[0][0].row_count,
+    )
+    weights = np.concatenate([weights for _, weights in parts])[rarest_first]
+    weights = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
     postings = sets.transpose(len(weights))
     if findable is not None:
         postings = postings.keep(findable[postings.members])
     sizes = sets.sums(weights[sets.members])
     index = Index(sets, postings.keep_last(max_postings), weights, sizes, np.zeros(len(sizes)))
-    return index, former
+    return index, part_of[rarest_first]
 
 
 @step

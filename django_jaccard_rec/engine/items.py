@@ -35,19 +35,9 @@ class ItemSpace:
     ) -> None:
         population = np.bincount(partitions)
         weighed = [_weigh(feature, partitions, population, scoring) for feature in features]
-        widths = [len(weights) for _, weights in weighed]
-        offsets = np.cumsum([0, *widths], dtype=np.int32)
-        sets = Sets.from_pairs(
-            np.concatenate([sets.rows() for sets, _ in weighed]),
-            np.concatenate([sets.members + offsets[at] for at, (sets, _) in enumerate(weighed)]),
-            len(partitions),
-        )
-        weights = np.concatenate([weights for _, weights in weighed])
-        del weighed
-        self.index, former = build_index(sets, weights, findable=findable)
+        self.index, self._feature_of = build_index(*weighed, findable=findable)
         mean_sizes = np.bincount(partitions, self.index.sizes) / np.maximum(population, 1)
         self.index.shrink[:] = scoring.shrink * mean_sizes[partitions]
-        self._feature_of = np.arange(len(features), dtype=np.uint8).repeat(widths)[former]
         self._parts = len(features) if len(features) > 1 else 0
 
     def related(

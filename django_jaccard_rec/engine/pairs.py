@@ -9,8 +9,9 @@ from django_jaccard_rec.engine.jit import kernel, step
 from django_jaccard_rec.engine.sets import Array
 
 # Measured costs, in units of one posting read by the accumulator.
-_PAIR_COST = 12
-_COMMON_TERM_COST = 20
+_RARE_POSTING_COST = 3  # With any common term, candidates of the rare ones need a second look.
+_PAIR_COST = 40
+_COMMON_TERM_COST = 40
 _BUILD_COST = 4
 _SETUP_COST = 3_000_000
 # These bound the memory: 4 bytes a pair, and 4 bytes a slot for each two common terms.
@@ -36,20 +37,22 @@ class Pairs(NamedTuple):
 def cheapest_first_common(index: Index, queries: Array) -> int:
     """The term from which on pairs are estimated to be quicker. Past the last if never."""
     sets, terms = index.sets, len(index.weights)
-    postings = index.postings.lengths()[-_MOST_COMMON_TERMS:].astype(float)
     share = len(queries) / max(sets.row_count, 1)
-    if share * (postings * postings).sum() < _SETUP_COST + _BUILD_COST * len(sets.members):
+    postings = index.postings.lengths().astype(float)
+    accumulating = share * np.square(postings).sum()
+    if accumulating < _SETUP_COST + _BUILD_COST * len(sets.members):
         return terms
     terms_left = sets.starts[1:].repeat(sets.lengths()) - np.arange(len(sets.members))
-    pairs = np.bincount(sets.members, terms_left, terms)[-_MOST_COMMON_TERMS:]
-    saved = share * (postings * (postings - _COMMON_TERM_COST) - _PAIR_COST * pairs)
+    # From the commonest term down.
+    pairs = np.bincount(sets.members, terms_left, terms)[::-1][:_MOST_COMMON_TERMS]
+    postings = postings[::-1][:_MOST_COMMON_TERMS]
+    saved = postings * (_RARE_POSTING_COST * postings - _COMMON_TERM_COST) - _PAIR_COST * pairs
     slots = np.arange(1, len(pairs) + 1)
-    savings = ((saved - _BUILD_COST * pairs)[::-1] - slots).cumsum()
-    savings[pairs[::-1].cumsum() > _MOST_PAIRS] = 0
+    savings = (share * saved - _BUILD_COST * pairs - slots).cumsum()
+    savings[pairs.cumsum() > _MOST_PAIRS] = 0
     best = int(savings.argmax())
-    # With any common term, every candidate of the rare ones needs a second look.
-    overhead = _SETUP_COST + share * np.square(index.postings.lengths()[: -best - 1]).sum()
-    return terms - best - 1 if savings[best] > overhead else terms
+    pruning = _SETUP_COST + _RARE_POSTING_COST * accumulating - savings[best]
+    return terms - best - 1 if pruning < accumulating else terms
 
 
 def build_pairs(index: Index, first_common: int) -> Pairs:

@@ -24,7 +24,7 @@ class UserSpace:
         self.counted = favourites.keep_last(scoring.max_favourites)
         fans = np.maximum(np.bincount(favourites.members, minlength=len(partitions)), 1.0)
         weights = fans**-scoring.favourite_rarity
-        self._index, _ = build_index(self.counted, weights, max_postings=scoring.max_fans)
+        self._index, _ = build_index((self.counted, weights), max_postings=scoring.max_fans)
         mean_size = self._index.sizes.sum() / max(favourites.row_count, 1)
         self._index.shrink[:] = scoring.user_shrink * mean_size
         self._ballot = Ballot(
@@ -33,7 +33,7 @@ class UserSpace:
             dismissals,
             partitions,
             np.maximum(self.counted.lengths(), 1.0) ** -scoring.neighbour_damping,
-            fans**-scoring.popularity_damping,
+            (fans**-scoring.popularity_damping)[self.counted.members],
             fans**scoring.likeness_popularity,
             scoring.neighbours or 0,
             float(scoring.vote_power),

@@ -44,7 +44,7 @@ class Ballot(NamedTuple):
     dismissals: Sets
     partitions: Array
     voter_scales: Array
-    item_scales: Array
+    item_scales: Array  # Beside each counted favourite, where it is read without a cache miss.
     appeal: Array  # By item: likeness flows more readily towards a higher one.
     neighbours: int  # 0 for everyone.
     vote_power: float
@@ -82,7 +82,7 @@ def _count_votes(
         voter = voters[place]
         weight = scores[place] ** ballot.vote_power * ballot.voter_scales[voter]
         for at in range(np.uint64(starts[voter]), np.uint64(starts[voter + 1])):
-            count = add(items, count, favourites[at], weight)
+            count = add(items, count, favourites[at], weight * ballot.item_scales[at])
     return count
 
 
@@ -97,7 +97,7 @@ def _score_votes(ballot: Ballot, user: int, tally: Tally, count: int) -> float:
     for at in range(count):
         item = tally.items.rows[at]
         allowed = undivided or tally.last_seen_by[ballot.partitions[item]] == user
-        score = (tally.items.totals[item] - _NO_VOTES) * ballot.item_scales[item] * allowed
+        score = (tally.items.totals[item] - _NO_VOTES) * allowed
         tally.items.scores[at], tally.items.totals[item] = score, 0.0
         highest = score if score > highest else highest
     return highest

@@ -1,5 +1,6 @@
 """What both commands share: choosing models and threads."""
 
+import gc
 from argparse import ArgumentTypeError
 from typing import Any
 
@@ -16,6 +17,13 @@ def positive(text: str) -> int:
 
 
 class RecommenderCommand(BaseCommand):
+    def run_from_argv(self, argv: list[str]) -> None:
+        # The process is ours. Numba and millions of rows would keep the collector busy for
+        # nothing, and once more at exit.
+        gc.set_threshold(100_000)
+        super().run_from_argv(argv)
+        gc.freeze()
+
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "labels", nargs="*", metavar="app_label.Model", help="Default: every registered model."

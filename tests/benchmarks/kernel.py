@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-import time
 from functools import partial
 
 from tests.benchmarks.report import call, in_turn, measured, table, times
@@ -79,17 +78,16 @@ def _ours(ones, length, threads):
 
 
 def search(who, scratch, length, threads):
-    """Seconds for the second of two calls: the first imports, and loads compiled code."""
+    """Median seconds of three calls, after one that imports and loads compiled code."""
     from scipy import sparse
 
     from tests.benchmarks import peers
+    from tests.benchmarks.inside import median_seconds
 
     top = _ours if who == "this app" else getattr(peers, f"{who}_top")
     ones = sparse.load_npz(f"{scratch}/ones.npz")
     top(ones, length, threads)
-    started = time.perf_counter()
-    top(ones, length, threads)
-    return time.perf_counter() - started
+    return median_seconds(lambda _: top(ones, length, threads), range(3))
 
 
 def compare(scratch, length):

@@ -39,7 +39,7 @@ def test_every_strategy_equals_brute_force(seed):
     weights = [np.ones(terms), rng.integers(1, 4, terms), rng.random(terms) ** 6 * 50][seed % 3]
     shrink = float(rng.choice([0, 2.5]))
     findable = rng.random(sets.row_count) < (0.7 if seed % 4 == 0 else 1)
-    index, _ = build_index(sets, weights, findable=findable)
+    index, _ = build_index((sets, weights), findable=findable)
     index.shrink[:] = shrink
 
     plain = [set(sets.of(row).tolist()) for row in range(sets.row_count)]
@@ -61,7 +61,7 @@ def test_every_strategy_equals_brute_force(seed):
 
 
 def test_popular_terms_are_searched_by_pairs_with_the_same_answer():
-    index, _ = build_index(skewed(np.random.default_rng(0), 6000, 300, 6), np.ones(300))
+    index, _ = build_index((skewed(np.random.default_rng(0), 6000, 300, 6), np.ones(300)))
     assert Search(index, np.arange(6000)).pairs is not None
     assert Search(index, np.arange(5)).pairs is None
     assert search(index, 10) == search(index, 10, first_common=300)
@@ -70,7 +70,7 @@ def test_popular_terms_are_searched_by_pairs_with_the_same_answer():
 def test_identical_sets_tie_by_row():
     rows = np.arange(5000)
     index, _ = build_index(
-        Sets.from_pairs(rows.repeat(3), np.tile([0, 1, 2], 5000), 5000), np.ones(3)
+        (Sets.from_pairs(rows.repeat(3), np.tile([0, 1, 2], 5000), 5000), np.ones(3))
     )
     lists = search(index, 2)
     assert (lists[0], lists[4999]) == ([(1, 1.0), (2, 1.0)], [(0, 1.0), (1, 1.0)])
@@ -78,6 +78,6 @@ def test_identical_sets_tie_by_row():
 
 def test_a_newcomer_enters_lists_whose_lowest_score_it_reaches():
     sets = Sets.from_pairs(np.array([0, 0, 1, 2, 3]), np.array([0, 1, 0, 1, 2]), 4)
-    index, _ = build_index(sets, np.ones(3))
+    index, _ = build_index((sets, np.ones(3)))
     entered = lists_entered(index, np.array([0]), np.array([0, 0.5, 0.6, 0]))
     assert entered.tolist() == [False, True, False, False]

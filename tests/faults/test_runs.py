@@ -54,16 +54,11 @@ def test_a_change_during_a_run_is_not_lost(play):
     assert picked_up == {"full": True, "--changed": True, "--shard 1/2": True}
 
 
-reads_before_it_writes = pytest.mark.xfail(
-    URL.startswith("sqlite"), reason="ATOMIC_REQUESTS wraps the button's view, which reads first"
-)
-
-
 @pytest.mark.parametrize(
     "options",
     [
         {},
-        pytest.param({"atomic_requests": True}, marks=reads_before_it_writes),
+        {"atomic_requests": True},
         {"atomic_requests": True, "transaction_mode": "IMMEDIATE"},
     ],
     ids=str,

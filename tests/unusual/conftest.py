@@ -1,0 +1,3 @@
+from tests.reading.conftest import readers
+
+__all__ = ["readers"]
