@@ -8,11 +8,20 @@ from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.contrib.contenttypes.models import ContentType
 from django.db import router, transaction
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet
 
 from django_jaccard_rec.changes import mark_changed
 from django_jaccard_rec.deletions import on_batch_deleted
-from django_jaccard_rec.keys import TEXT, Key, KeyIn, key_kind, link_type_id, root_model, type_id
+from django_jaccard_rec.keys import (
+    TEXT,
+    Key,
+    KeyIn,
+    key_kind,
+    link_type_id,
+    root_model,
+    type_id,
+    type_ids_in,
+)
 from django_jaccard_rec.models import (
     Dismissal,
     Favourite,
@@ -64,10 +73,8 @@ def sweep_unregistered() -> None:
 
 
 def _linked_models() -> Iterator[type[Model]]:
-    linked = Q()
-    for link in _LINKS:
-        linked |= Q(Exists(link.objects.filter(content_type=OuterRef("pk"))))
-    for content_type in ContentType.objects.using(router.db_for_write(TaggedItem)).filter(linked):
+    linked = {pk for link in _LINKS for pk in type_ids_in(_rows(link), "content_type_id")}
+    for content_type in _rows(ContentType).filter(pk__in=linked):
         # A stale type's model may only be uninstalled for now, so its links stay.
         if model := content_type.model_class():
             yield model

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,6 +13,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 
 Key = Any  # int, UUID or str, by the model's KeyKind
+
+_MANY_KEYS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,6 +106,13 @@ def link_type_id(model: type[models.Model]) -> int:
     return type_id(root_model(model))
 
 
+def type_ids_in(rows: models.QuerySet[Any], column: str) -> Iterator[int]:
+    """The distinct values of an indexed column, in one look-up each where DISTINCT would scan."""
+    values, found = rows.order_by(column).values_list(column, flat=True), 0
+    while found := values.filter(**{f"{column}__gt": found}).first() or 0:
+        yield found
+
+
 class KeyIn(models.Lookup):
     """`filter(KeyIn("pk", keys))`: like `__in`, with no limit on the number of keys."""
 
@@ -126,7 +135,12 @@ class KeyIn(models.Lookup):
             sql = f"{column} IN (SELECT value FROM json_each(%s))"
             return sql, (*params, json.dumps(keys))
         if connection.vendor == "postgresql":
+            sql = f"{column} = ANY(%s::{kind.postgresql_type}[])"
+            if kind is not INTEGER or len(keys) < _MANY_KEYS:
+                return sql, (*params, keys)
             # psycopg adapts a list element by element, many times slower than this literal.
-            array = f"{{{json.dumps(keys)[1:-1]}}}" if kind is INTEGER else keys
-            return f"{column} = ANY(%s::{kind.postgresql_type}[])", (*params, array)
+            # The range keeps the planner from scanning the table for each batch of keys.
+            array = f"{{{json.dumps(keys)[1:-1]}}}"
+            sql = f"({sql} AND {column} BETWEEN %s AND %s)"
+            return sql, (*params, array, *params, min(keys), max(keys))
         return f"{column} IN ({', '.join(['%s'] * len(keys)) or 'NULL'})", (*params, *keys)

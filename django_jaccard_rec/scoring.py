@@ -27,6 +27,8 @@ class Scoring:
     likeness_popularity: float = 0.2
     # Caps that keep awkward data from taking quadratic time.
     max_words: int | None = 64
+    max_common_terms: int | None = 8
+    common_above: int | None = 1000
     max_fans: int | None = 1000
     max_favourites: int | None = 1000
 
@@ -64,6 +66,7 @@ TEXTBOOK = Scoring(
     likeness=0,
     likeness_popularity=0,
     max_words=None,
+    max_common_terms=None,
     max_fans=None,
     max_favourites=None,
 )

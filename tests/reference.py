@@ -1,6 +1,7 @@
 """The arithmetic of docs/scores.md, by brute force."""
 
 from collections import Counter
+from itertools import product
 from math import log1p
 
 
@@ -50,6 +51,13 @@ def related(features, partition_of, scoring, length):
                     weights[number, term, partition] = on_grid(weight * rarity)
                     for item in holders:
                         sets[item].add((number, term, partition))
+    held_by = {term: len(items) for term, items in invert(sets).items()}
+    for terms, number in product(sets.values(), range(len(features))):
+        counts = [held_by[term] for term in terms if term[0] == number]
+        common = sorted(count for count in counts if count > scoring.common_above)
+        if scoring.max_common_terms and len(common) > scoring.max_common_terms:
+            most = common[scoring.max_common_terms - 1]
+            terms -= {term for term in terms if term[0] == number and held_by[term] > most}
     totals = Counter()
     for item, terms in sets.items():
         totals[partition_of[item]] += sum(weights[term] for term in terms)

@@ -93,7 +93,22 @@ def _weigh(
     holders = np.bincount(sets.members)
     if not scoring.count_unshared:
         sets = sets.keep((holders > 1)[sets.members])
+    if scoring.max_common_terms and scoring.common_above:
+        sets = _with_few_common(sets, holders, scoring.common_above, scoring.max_common_terms)
     return sets, weight * np.log1p(items / np.maximum(holders, 1)) ** scoring.rarity
+
+
+def _with_few_common(sets: Sets, holders: Array, common_above: int, limit: int) -> Sets:
+    """Of each set's common terms, only the `limit` rarest and any that are just as rare."""
+    counts = Sets(sets.starts, holders[sets.members])
+    common = counts.keep(counts.members > common_above)
+    crowded = common.lengths() > limit
+    if not crowded.any():
+        return sets
+    rising = np.sort(common.pair_numbers()).astype(np.int32)
+    most = np.full(sets.row_count, sets.row_count)
+    most[crowded] = rising[common.starts[:-1][crowded] + limit - 1]
+    return sets.keep(counts.members <= most.repeat(sets.lengths()))
 
 
 def _without_hoarding(fans: Sets, limit: int) -> Sets:

@@ -13,7 +13,7 @@ from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.engine.threads import available_cores
 from django_jaccard_rec.engine.users import UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
-from django_jaccard_rec.keys import Key, key_kind, type_id
+from django_jaccard_rec.keys import Key, key_kind, type_id, type_ids_in
 from django_jaccard_rec.models import ListKind, Run, StoredList
 from django_jaccard_rec.pipeline.across import joint_space
 from django_jaccard_rec.pipeline.catalogue import Catalogue, Tastes
@@ -213,10 +213,7 @@ class Refresh:
         lists = StoredList.objects.using(self.fence.using)
         lists = lists.filter(model=self._run.model_id, kind=ListKind.RELATED)
         declared = [type_id(target.model) for target in targets]
-        # Stepping from target to target reads a few index entries, not a million.
-        found = lists.order_by("target_id").values_list("target_id", flat=True)
-        target = 0
-        while target := found.filter(target__gt=target).first() or 0:
+        for target in type_ids_in(lists, "target_id"):
             if target not in declared:
                 with self.fence.transaction():
                     lists.filter(target=target).delete()

@@ -92,7 +92,7 @@ def time_admin():
     )
     pages = {
         "overview": url("score_changelist"),
-        "search": url("score_changelist") + "?q=w49999",
+        "search": url("score_changelist") + "?model=sandbox.item&q=w49999",
         "an item's list": url("score_of", "sandbox.item", hit),
         "a user's lists": url("score_of", "auth.user", 1),
         "tags": url("tag_changelist"),

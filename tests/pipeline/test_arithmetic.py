@@ -78,7 +78,13 @@ SCORINGS = {
     "plain": TEXTBOOK,
     "default": Scoring(),
     "capped": Scoring(
-        neighbours=3, max_fans=3, max_favourites=4, term_budget=1, neighbour_damping=0.25
+        neighbours=3,
+        common_above=2,
+        max_common_terms=1,
+        max_fans=3,
+        max_favourites=4,
+        term_budget=1,
+        neighbour_damping=0.25,
     ),
     "everyone votes": replace(TEXTBOOK, likeness=0.5),
 }
