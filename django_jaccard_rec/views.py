@@ -82,7 +82,9 @@ class RecommendedItemsMixin(ContextMixin):
 
 # It sends visitors to log in itself, so that they come back to their page and not to this URL.
 # It reads and then writes, which in one transaction SQLite refuses beside another writer.
-@method_decorator([login_not_required, csrf_protect, transaction.non_atomic_requests], name="dispatch")
+@method_decorator(
+    [login_not_required, csrf_protect, transaction.non_atomic_requests], name="dispatch"
+)
 class ButtonView(View):
     """Applies one of `ACTIONS` to the request's user and the posted item."""
 
