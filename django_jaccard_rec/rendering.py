@@ -6,6 +6,7 @@ Each function takes the page's context and gives a `Fragment`.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
@@ -14,6 +15,7 @@ from django.http import HttpRequest
 from django.middleware.csrf import get_token
 from django.template.loader import render_to_string
 from django.urls import NoReverseMatch, reverse
+from django.utils.functional import SimpleLazyObject
 from django.utils.safestring import SafeString
 
 from django_jaccard_rec.keys import Key, key_of
@@ -111,9 +113,8 @@ def tag_list(
     if isinstance(subject, Model):
         model, tags = subject._meta.model, list(tags_of(subject).all())
     else:
-        recommender = recommender_for(subject)
-        model = recommender.model
-        tags = list(most_common(model, user=_user(context), count=count))
+        model = recommender_for(subject).model
+        tags = most_common(subject, user=_user(context), count=count)
         _weigh(tags)
     links = [(tag, reverse(url, args=[tag.slug]) if url else None) for tag in tags]
     return Fragment("tag_list", model, {**_inherited(context), "links": links}, tags)
@@ -157,7 +158,6 @@ def _button(
     user = _user(context)
     # The user's keys are read once a request, however many buttons it renders.
     known: dict[Any, set[Key]] = request.__dict__.setdefault("_jaccard_rec_buttons", {})
-    is_first = not known
     group = on, recommender, user.pk
     if group not in known:
         known[group] = keys_of(rows_by(recommender, user)) if user.is_authenticated else set()
@@ -171,9 +171,16 @@ def _button(
         key=str(key_of(obj)),
         next=request.get_full_path(),
         csrf_token=get_token(request),
-        include_script=is_first,
+        include_script=SimpleLazyObject(partial(_claim_script, request)),
     )
     return Fragment(f"{on}_button", recommender.model, values, active)
+
+
+def _claim_script(request: HttpRequest) -> bool:
+    """True once a request. Asked by the template, since a button under `as` is never rendered."""
+    is_first = "_jaccard_rec_script" not in request.__dict__
+    request.__dict__["_jaccard_rec_script"] = True
+    return is_first
 
 
 def _url(name: str) -> str:

@@ -1,6 +1,5 @@
 """Mixins for a site's own views, and the view behind the favourite and dismiss buttons."""
 
-import struct
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -16,7 +15,7 @@ from django.views.decorators.csrf import csrf_protect
 from django.views.generic.base import ContextMixin, View
 
 from django_jaccard_rec.favourites import dismiss, favourite, undismiss, unfavourite
-from django_jaccard_rec.keys import Key, key_kind
+from django_jaccard_rec.reading.arguments import parse_key
 from django_jaccard_rec.reading.personal import recommended_for
 from django_jaccard_rec.reading.related import related_items
 from django_jaccard_rec.reading.visibility import visible
@@ -109,7 +108,7 @@ class ButtonView(View):
             is_writable = not (self.action.endswith("favourite") and recommender.favourites)
             if model._meta.label_lower == label and is_writable:
                 items = visible(recommender, self.request.user)
-                item: Model | None = items.filter(pk=_parse_key(model, text)).first()
+                item: Model | None = items.filter(pk=parse_key(model, text)).first()
                 if item is not None:
                     return item
         raise Http404("No such item.")
@@ -118,14 +117,3 @@ class ButtonView(View):
         request, url = self.request, self.request.POST.get("next", "")
         is_safe = url_has_allowed_host_and_scheme(url, {request.get_host()}, request.is_secure())
         return url if is_safe else get_script_prefix()
-
-
-def _parse_key(model: type[Model], text: str) -> Key | None:
-    """`None` for what no row can have as its key, and a database might refuse to compare."""
-    kind = key_kind(model)
-    try:
-        key = kind.parse(text)
-        kind.pack([key])
-    except (ValueError, struct.error):
-        return None
-    return None if "\x00" in text else key

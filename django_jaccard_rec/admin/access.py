@@ -10,7 +10,8 @@ from django.contrib.auth import get_permission_codename
 from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.urls import NoReverseMatch, reverse
 
-from django_jaccard_rec.keys import Key, key_kind
+from django_jaccard_rec.keys import Key
+from django_jaccard_rec.reading.arguments import parse_key
 from django_jaccard_rec.reading.entries import load
 
 VIEW_LISTS = "jaccard_rec.view_storedlist"
@@ -60,14 +61,8 @@ class Access:
 
     def get(self, text: str) -> Any:
         """The object with this key, or None, be it missing or out of bounds."""
-        try:
-            key = key_kind(self.model).parse(text)
-        except ValueError:
-            return None
-        # No database holds such a key, and some raise an error when asked for it.
-        if "\0" in text or (isinstance(key, int) and key.bit_length() > 63):
-            return None
-        return next(iter(self.load([key]).values()), None)
+        key = parse_key(self.model, text)
+        return None if key is None else next(iter(self.load([key]).values()), None)
 
     def link(self, obj: Model) -> Link:
         key, change_url = str(obj.pk), None

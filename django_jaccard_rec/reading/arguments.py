@@ -1,5 +1,6 @@
 """Making sense of what callers pass, or saying what is wrong with it."""
 
+import struct
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,6 +9,7 @@ from django.contrib.auth import get_user_model
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Model
 
+from django_jaccard_rec.keys import Key, key_kind
 from django_jaccard_rec.limits import MAX_COUNT
 from django_jaccard_rec.reading.visibility import Narrowing
 from django_jaccard_rec.recommenders import Recommender
@@ -48,12 +50,23 @@ def target_of(source: Recommender, model: type[Model] | str | None) -> Recommend
     return target
 
 
-def narrowed_to(model: type[Model] | str, queryset: Narrowing) -> Narrowing:
+def narrowed_to(model: type[Model] | str | None, queryset: Narrowing) -> Narrowing:
     """Narrow to `model` when it is served by its parent's recommender."""
+    if model is None or queryset is not None:
+        return queryset
     asked = apps.get_model(model.strip()) if isinstance(model, str) else model
-    if queryset is None and asked is not recommender_for(asked).model:
-        return asked._default_manager
-    return queryset
+    return None if asked is recommender_for(asked).model else asked._default_manager
+
+
+def parse_key(model: type[Model], text: str) -> Key | None:
+    """`None` for what no row can have as its key, and a database might refuse to compare."""
+    kind = key_kind(model)
+    try:
+        key = kind.parse(text)
+        kind.pack([key])
+    except (ValueError, struct.error):
+        return None
+    return None if "\x00" in text else key
 
 
 def as_objects(objs: Iterable[Model]) -> list[Model]:

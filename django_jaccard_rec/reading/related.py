@@ -11,6 +11,7 @@ from django_jaccard_rec.reading.arguments import (
     as_objects,
     check_count,
     model_of,
+    narrowed_to,
     recommender_of,
     target_of,
 )
@@ -38,7 +39,7 @@ def related_items(
     """The items most like `obj` that `user` may see, best first."""
     check_count(count)
     source = recommender_of(obj)
-    target = target_of(source, model)
+    target, queryset = target_of(source, model), narrowed_to(model, queryset)
     if prefetched := obj.__dict__.get(_PREFETCHED):
         fetched, items = prefetched.get(_question(obj, target, user, queryset), (-1, []))
         if count <= fetched:
@@ -60,7 +61,7 @@ def prefetch_related_items(
     for obj in as_objects(objs):
         groups.setdefault(recommender_of(obj), []).append(obj)
     for source, owners in groups.items():
-        target = target_of(source, model)
+        target, queryset = target_of(source, model), narrowed_to(model, queryset)
         lists = _lists(source, target, owners, visible(target, user, queryset), count)
         for obj, items in zip(owners, lists, strict=True):
             prefetched = obj.__dict__.setdefault(_PREFETCHED, _Prefetched())

@@ -88,12 +88,13 @@ def _names(own: Side, terms: set[Hashable]) -> dict[Hashable, str]:
 
 
 def _is_private(field: Any) -> bool:
-    """Whether a relation leads to users, to their profiles, or to items that may be hidden."""
+    """Whether a relation leads to users, to what they own, or to items that may be hidden."""
     if not field.is_relation or is_same_object(field):
         return False
     model, user_model = field.related_model, get_user_model()
-    is_profile = any(f.one_to_one and f.related_model is user_model for f in model._meta.fields)
-    return is_profile or root_model(model) in map(root_model, [user_model, *recommenders])
+    relations = [f.related_model for f in model._meta.fields if f.is_relation]
+    is_owned = root_model(user_model) in map(root_model, relations)
+    return is_owned or root_model(model) in map(root_model, [user_model, *recommenders])
 
 
 def _labeller(field: Any, values: Iterable[Any]) -> Callable[[Any], str]:

@@ -79,10 +79,11 @@ class _Unlinked(Lookup):
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         link, model, user_key = self.rhs
         item_key, params = self.process_lhs(compiler, connection)
+        # No alias, which could shadow a site's table of that name.
         sql = (
-            f"NOT EXISTS (SELECT 1 FROM {connection.ops.quote_name(link._meta.db_table)} link"
-            f" WHERE link.{key_kind(model).column} = {item_key}"
-            " AND link.content_type_id = %s AND link.user_id = %s)"
+            f"NOT EXISTS (SELECT 1 FROM {connection.ops.quote_name(link._meta.db_table)}"
+            f" WHERE {key_kind(model).column} = {item_key}"
+            " AND content_type_id = %s AND user_id = %s)"
         )
         user_key = link._meta.get_field("user").get_db_prep_value(user_key, connection)
         return sql, (*params, link_type_id(model), user_key)

@@ -20,12 +20,10 @@ def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -
     `queryset` narrows them, and decides how they are loaded.
     """
     model, name = recommender.model, type(recommender).__name__
-    public = _checked(
-        recommender.get_queryset(), model, f"{name}.get_queryset()", ImproperlyConfigured
-    )
+    public = _settled(recommender.get_queryset(), model, f"{name}.get_queryset()")
     items = recommender.visible_to(public, as_reader(user))
     if items is not public:
-        items = _checked(items, model, f"{name}.visible_to()", ImproperlyConfigured)
+        items = _settled(items, model, f"{name}.visible_to()")
     if queryset is not None:
         # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
         allowed = Exists(items.filter(pk=OuterRef("pk")))
@@ -39,6 +37,15 @@ def as_reader(user: Any) -> Any:
     if not hasattr(user, "is_authenticated"):
         raise TypeError(f"Expected a user, or None for an anonymous reader, got {user!r}.")
     return user
+
+
+def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
+    """What a recommender gave, in a form that further filters can only narrow."""
+    queryset = _checked(items, model, origin, ImproperlyConfigured)
+    # "The newest of each" is chosen after filtering, so a filter could promote a hidden row.
+    if queryset.query.distinct_fields or queryset.query.where.contains_over_clause:
+        queryset = queryset.model._base_manager.filter(pk__in=queryset.values("pk"))
+    return queryset
 
 
 def _checked(items: Any, model: type[Model], origin: str, error: type[Exception]) -> QuerySet[Any]:

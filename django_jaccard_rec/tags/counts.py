@@ -5,7 +5,7 @@ from django.db.models import Count, Model, QuerySet
 from django_jaccard_rec.keys import key_kind, root_model
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.models.links import LinkType
-from django_jaccard_rec.reading.arguments import check_count
+from django_jaccard_rec.reading.arguments import check_count, narrowed_to
 from django_jaccard_rec.reading.visibility import visible
 from django_jaccard_rec.registry import find_recommender, recommender_for
 
@@ -39,7 +39,4 @@ def _countable(
                 f"queryset holds {queryset.model._meta.label}, not {model._meta.label}."
             )
         return queryset
-    recommender = recommender_for(model)
-    if queryset is None and isinstance(model, type) and model is not recommender.model:
-        queryset = model._default_manager.all()
-    return visible(recommender, user, queryset)
+    return visible(recommender_for(model), user, narrowed_to(model, queryset))

@@ -99,6 +99,14 @@ def test_users_and_registered_items_are_counted_but_not_named(feature, declare):
     assert "secret" not in f"{found} {found!r}"
 
 
+def test_rows_that_a_user_owns_are_counted_but_not_named(declare):
+    declare(Post, features=[Values("favourites__content_type")])
+    post, item = PostFactory.create_batch(2)
+    favourites(UserFactory(), post, item)
+    recompute()
+    assert [(part.count, part.shared) for part in explain(post, item).parts] == [(1, ())]
+
+
 def test_a_hidden_item_explains_as_an_unlisted_one(posts):
     unlisted = explain(posts[0], PostFactory())
     change(posts[1], members_only=True)

@@ -171,3 +171,8 @@ def test_view_mixins(posts, rf):
     request.user = favourites(UserFactory(), posts[0])
     context = View.as_view()(request, pk=posts[0].pk).context_data
     assert (context["related_items"], context["recommended_items"]) == (posts[1:3], [posts[1]])
+
+
+def test_the_script_comes_with_the_first_button_that_is_rendered(render):
+    source = "{% favourite_button post as on %}{% favourite_button post %}{% dismiss_button post %}"
+    assert render(source, post=PostFactory()).count("buttons.js") == 1

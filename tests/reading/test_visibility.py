@@ -1,19 +1,23 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from django.db.models import Count
+from django.db import connection
+from django.db.models import Count, Window
+from django.db.models.functions import RowNumber
 
 from django_jaccard_rec.reading.visibility import visible
 from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.shortcuts import (
     explain,
     favourites_of,
+    most_common,
     pin,
+    prefetch_related_items,
     recommended_for,
     recommended_from,
     related_items,
 )
 from tests.factories import PostFactory, UserFactory
-from tests.reading.helpers import change, favourites, hide, recompute
+from tests.reading.helpers import change, favourites, hide, recompute, tagged
 from tests.testapp.models import Category, Post, Product, Review
 
 
@@ -79,6 +83,45 @@ def test_joins_repeat_no_item(posts, declare):
     recommender = declare(Post, get_queryset=lambda self: joined)
     assert visible(recommender, None).count() == 5
     assert related_items(posts[0], count=3) == posts[1:4]
+
+
+def newest_by_window(posts):
+    place = Window(RowNumber(), partition_by="title", order_by="-pk")
+    return posts.annotate(place=place).filter(place=1)
+
+
+def newest_by_distinct(posts):
+    if not connection.features.can_distinct_on_fields:
+        pytest.skip("Needs DISTINCT ON.")
+    return posts.order_by("title", "-pk").distinct("title")
+
+
+@pytest.mark.parametrize("newest", [newest_by_window, newest_by_distinct])
+@pytest.mark.parametrize("method", ["get_queryset", "visible_to"])
+def test_a_superseded_revision_stays_hidden(posts, declare, newest, method):
+    user = favourites(UserFactory(), posts[1])
+    recompute()
+    PostFactory(title=posts[1].title)
+    current = newest(Post.objects.all())
+    declare(Post, **{method: lambda self, *args: current.all()})
+    assert related_items(posts[0]) == posts[2:]
+    assert related_items(posts[0], queryset=Post.objects.all()) == posts[2:]
+    assert recommended_for(None, Post) == favourites_of(user, Post) == []
+    assert most_common(Post)[0].count == 4
+
+
+@pytest.mark.parametrize("model", [Review, "testapp.Review"])
+def test_a_child_model_narrows_related_items_and_tag_counts(
+    model, render, django_assert_num_queries
+):
+    post, _, review = tagged("a b"), tagged("a b"), tagged("a", Review.objects.create)
+    recompute()
+    assert related_items(post, model=model) == [review]
+    prefetch_related_items([post], model=model)
+    with django_assert_num_queries(0):
+        assert related_items(post, model=model) == [review]
+    assert [(tag.name, tag.count) for tag in most_common(model)] == [("a", 1)]
+    assert render('{% tag_list "testapp.Review" as tags %}{{ tags|join:"," }}') == "a"
 
 
 def test_a_child_model_narrows_its_parents_lists():
