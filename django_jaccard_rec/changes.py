@@ -1,6 +1,7 @@
 """Marking items as changed, for `recompute_recommendations --changed`."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 
 from django.db import connections, router
 from django.db.models import Model
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from django_jaccard_rec.bulk import insert_rows
 from django_jaccard_rec.debounce import refresh_on_commit
-from django_jaccard_rec.keys import Key, root_model, type_id
+from django_jaccard_rec.keys import Key, key_kind, root_model, type_id
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models import Change
 from django_jaccard_rec.registry import recommender_for, recommenders
@@ -22,9 +23,8 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
 
     Costs one query, inside the caller's transaction, so a rollback leaves nothing.
     """
-    texts = [""] if keys is None or len(keys) > _MOST_KEYS else [str(key) for key in keys]
-    # No list can be stored under a longer key, but the site's save must not fail for it.
-    texts = [text if len(text) <= MAX_KEY_LENGTH else "" for text in texts]
+    if keys is not None and not keys:
+        return
     using = router.db_for_write(Change)
     marks: list[tuple[int, str]] = []
     for recommender in recommenders.values():
@@ -32,13 +32,28 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
         if model is None or any(share_rows(model, target) for target in targets):
             marks.append((type_id(recommender.model), ""))
         elif share_rows(model, recommender.model):
-            marks.extend((type_id(recommender.model), text) for text in texts)
+            marks.extend((type_id(recommender.model), text) for text in _texts(model, keys))
         else:
             continue
         refresh_on_commit(recommender.model, using)
-    if marks and texts:
-        now = connections[using].ops.adapt_datetimefield_value(timezone.now())
+    if marks:
+        connection = connections[using]
+        # PostgreSQL's COPY needs an aware time, even with USE_TZ off.
+        time = datetime.now(UTC) if connection.vendor == "postgresql" else timezone.now()
+        now = connection.ops.adapt_datetimefield_value(time)
         insert_rows(Change, ["model", "key", "created"], [(*m, now) for m in marks], using=using)
+
+
+def _texts(model: type[Model], keys: Collection[Key] | None) -> list[str]:
+    """The keys as a run will parse them. A blank stands for any item."""
+    if keys is None or len(keys) > _MOST_KEYS:
+        return [""]
+    # The site's save must not fail for an odd key, and nor must every later run.
+    try:
+        texts = [str(key_kind(model).parse(key)) for key in keys]
+    except (AttributeError, TypeError, ValueError):
+        return [""]
+    return [text if len(text) <= MAX_KEY_LENGTH else "" for text in texts]
 
 
 def share_rows(one: type[Model], other: type[Model]) -> bool:

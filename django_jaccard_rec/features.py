@@ -31,6 +31,10 @@ class Feature(ABC):
         options = [f"{name}={value!r}" for name, value in vars(self).items() if name != "lookups"]
         return f"{type(self).__name__}({', '.join([*map(repr, self.lookups), *options])})"
 
+    def table(self, recommender: "Recommender") -> type[Model]:
+        """The model that `read` queries, for routers."""
+        return recommender.model
+
     @abstractmethod
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
         """(item key, term) for every term of the given items. Pairs may repeat."""
@@ -40,6 +44,9 @@ class Tags(Feature):
     """This app's tags. A term is a tag's id."""
 
     kind = "tags"
+
+    def table(self, recommender: "Recommender") -> type[Model]:
+        return TaggedItem
 
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
         links = TaggedItem.objects.using(using).of_model(recommender.model)
@@ -51,6 +58,9 @@ class Fans(Feature):
     """The users who have the item as a favourite. A term is a user's key."""
 
     kind = "fans"
+
+    def table(self, recommender: "Recommender") -> type[Model]:
+        return recommender.favourite_rows().model
 
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
         rows = recommender.favourite_rows().using(using).filter(KeyIn("item_key", keys))
@@ -92,7 +102,7 @@ class Values(FieldFeature):
             (key, (position, text))
             for key, position, value in values
             for member in (value if isinstance(value, list) else [value])
-            if (text := fold(str(member)))
+            if member is not None and (text := fold(str(member)))
         ]
 
 

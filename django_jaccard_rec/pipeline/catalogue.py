@@ -5,6 +5,7 @@ from operator import itemgetter
 
 import numpy as np
 from django.db import router
+from django.db.models import Model
 
 from django_jaccard_rec.engine.items import FeatureSets
 from django_jaccard_rec.engine.ranking import NOBODY
@@ -22,6 +23,9 @@ ITEMS_PER_QUERY = 5000
 
 class _Dismissers(Feature):
     kind = "dismissers"
+
+    def table(self, recommender: Recommender) -> type[Model]:
+        return Dismissal
 
     def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Pairs:
         links = Dismissal.objects.using(using).of_model(recommender.model)
@@ -90,11 +94,11 @@ class Catalogue:
         columns = list(dict.fromkeys([*self.columns, self.fans, self.dismissers]))
         for column in columns:
             column.carry_over(moved)
-        using = router.db_for_write(self.recommender.model)
         keys = [items.keys[row] for row in np.flatnonzero(unread).tolist()]
         for start in range(0, len(keys), ITEMS_PER_QUERY):
             batch = keys[start : start + ITEMS_PER_QUERY]
             for column in columns:
+                using = router.db_for_write(column.feature.table(self.recommender))
                 column.add(column.feature.read(self.recommender, batch, using), items)
             advance(len(batch))
         for column in columns:

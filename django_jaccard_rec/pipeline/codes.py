@@ -21,11 +21,13 @@ def scramble(codes: Array) -> Array:
 
 def codes_of(values: Sequence[Hashable]) -> Array:
     """A 64-bit hash of each value, all of one type."""
-    # Python's own hash of text differs from process to process; that of numbers and UUIDs does not.
+    # Python's own hash of text differs from process to process; that of UUIDs does not.
     if values and isinstance(values[0], str | tuple):
         digests = [blake2b(ascii(value).encode(), digest_size=8).digest() for value in values]
         return np.frombuffer(b"".join(digests), np.uint64)
-    hashes = np.fromiter(map(hash, values), np.int64, len(values))
+    # Integers stand for themselves, since hash(-1) == hash(-2).
+    numbers: Iterable[Any] = values if values and isinstance(values[0], int) else map(hash, values)
+    hashes = np.fromiter(numbers, np.int64, len(values))
     return scramble(hashes.view(np.uint64) + np.uint64(0x632BE59BD9B4E019))
 
 

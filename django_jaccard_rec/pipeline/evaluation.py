@@ -56,7 +56,7 @@ class Evaluation:
             )
 
     def _random_order(self) -> Array:
-        users = scramble(self._tastes.users.codes + np.uint64(self._seed))
+        users = scramble(self._tastes.users.codes + np.uint64(self._seed % 2**64))
         items = self._catalogue.items.codes[self.favourites.members]
         return (scramble(users[self.favourites.rows()] + items) >> np.uint64(33)).astype(np.int64)
 

@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db import router
+from django.db.models.functions import Length
+from django.db.models.lookups import LessThanOrEqual
 
-from django_jaccard_rec.keys import Key, key_kind
+from django_jaccard_rec.keys import TEXT, Key, key_kind
+from django_jaccard_rec.limits import MAX_KEY_LENGTH
+from django_jaccard_rec.reading.visibility import _settled
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import recommender_for
 
@@ -18,9 +22,14 @@ class Membership:
 
 
 def read_membership(recommender: Recommender) -> Membership:
+    origin = f"{type(recommender).__name__}.get_queryset()"
+    items = _settled(recommender.get_queryset(), recommender.model, origin)
     # Never a replica: a change that it had not seen yet would be taken for done.
-    items = recommender.get_queryset().using(router.db_for_write(recommender.model))
+    items = items.using(router.db_for_write(recommender.model))
     items = items.prefetch_related(None).order_by()
+    if key_kind(recommender.model) is TEXT:
+        # No list can be stored under a longer key, and one such item must not fail the run.
+        items = items.filter(LessThanOrEqual(Length("pk"), MAX_KEY_LENGTH))
     if not recommender.partition_by:
         return Membership(sorted(set(items.values_list("pk", flat=True))), [])
     labels = {row[0]: repr(row[1:]) for row in items.values_list("pk", *recommender.partition_by)}

@@ -3,24 +3,30 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Choices, F, Model, Value
 from django.db.models.constants import LOOKUP_SEP
 
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.features import FieldFeature, Pairs, Tags
-from django_jaccard_rec.folding import fold
-from django_jaccard_rec.keys import Key
+from django_jaccard_rec.keys import Key, KeyIn
 from django_jaccard_rec.limits import MAX_STORED
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.pipeline.across import joint_space
 from django_jaccard_rec.pipeline.catalogue import Catalogue
 from django_jaccard_rec.pipeline.codes import Roster
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.tags.vocabulary import name_of
+from django_jaccard_rec.tagtext import clean_names
 
 
 def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[tuple[Key, float]]:
     """The list that `obj` would get, with `tags`, if it were saved. Reads every item."""
-    names = [fold(str(name)) for name in tags]
+    if isinstance(tags, str):
+        raise TypeError(
+            f"tags= takes a list, not the string {tags!r}. "
+            "Write tags=[name], or tags=parse_tags(text) for several."
+        )
+    names = clean_names(map(name_of, tags))
     own = Catalogue(recommender)
     own.items = Roster([0])
     partition = tuple(_follow(obj, path) for path in recommender.partition_by)
@@ -30,7 +36,7 @@ def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[t
         if isinstance(column.feature, FieldFeature):
             pairs = column.feature.terms(recommender, _values(obj, column.feature))
         elif isinstance(column.feature, Tags):
-            ids = dict(Tag.objects.filter(folded__in=names).values_list("folded", "pk"))
+            ids = dict(Tag.objects.filter(KeyIn("folded", names)).values_list("folded", "pk"))
             pairs = [(0, ids.get(name, name)) for name in names]
         column.add(pairs, own.items)
         column.finish(1)
@@ -58,7 +64,14 @@ def _follow(obj: Model, path: str) -> Any:
     field: Any = obj._meta.pk if name == "pk" else obj._meta.get_field(name)
     if not field.concrete or field.many_to_many:
         return None
+    value = getattr(obj, field.attname)
+    if value is None:
+        return None
+    if rest and field.is_relation:
+        return _follow(getattr(obj, field.name), rest)
+    value = field.to_python(value.value if isinstance(value, Choices) else value)
     if not rest:
-        return getattr(obj, field.attname)
-    related = getattr(obj, field.name) if getattr(obj, field.attname) is not None else None
-    return _follow(related, rest) if isinstance(related, Model) else None
+        return value
+    # Only the database can apply a transform. Any row will do, and with none nothing is listed.
+    rows = obj._meta.base_manager.alias(rec_given=Value(value, output_field=field))
+    return rows.values_list(F(f"rec_given{LOOKUP_SEP}{rest}"), flat=True).first()

@@ -108,3 +108,17 @@ def test_newest_needs_times(declare):
     declare(Post, favourites="likes__user")
     with pytest.raises(CommandError, match="Use --split random"):
         evaluate("--split", "newest")
+
+
+@pytest.mark.parametrize(
+    "arguments", ["--count 1 --share 0.001", f"--count 1000 --share 0.999 --seed {2**70}"]
+)
+def test_extreme_options_with_partitions(declare, arguments):
+    declare(Post, partition_by=["language", "category"])
+    pairs = tastes(20)
+    Post.objects.filter(pk__in=[post.pk for _, post in pairs[:15]]).update(language="de")
+    bulk_favourite(pairs)
+    bulk_favourite((user, post) for user in UserFactory.create_batch(30) for _, post in pairs[:2])
+    results = report(*arguments.split())["results"]
+    assert len(results) == 3
+    assert all(0 <= each[name] <= 1 for each in results.values() for name in ("recall", "ndcg"))
