@@ -10,7 +10,7 @@ from django.db.models.lookups import LessThanOrEqual
 
 from django_jaccard_rec.keys import TEXT, Key, key_kind
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
-from django_jaccard_rec.reading.visibility import _settled
+from django_jaccard_rec.reading.visibility import public_items
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import recommender_for
 
@@ -22,10 +22,8 @@ class Membership:
 
 
 def read_membership(recommender: Recommender) -> Membership:
-    origin = f"{type(recommender).__name__}.get_queryset()"
-    items = _settled(recommender.get_queryset(), recommender.model, origin)
     # Never a replica: a change that it had not seen yet would be taken for done.
-    items = items.using(router.db_for_write(recommender.model))
+    items = public_items(recommender).using(router.db_for_write(recommender.model))
     items = items.prefetch_related(None).order_by()
     if key_kind(recommender.model) is TEXT:
         # No list can be stored under a longer key, and one such item must not fail the run.

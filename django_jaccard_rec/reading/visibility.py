@@ -20,7 +20,7 @@ def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -
     `queryset` narrows them, and decides how they are loaded.
     """
     model, name = recommender.model, type(recommender).__name__
-    public = _settled(recommender.get_queryset(), model, f"{name}.get_queryset()")
+    public = public_items(recommender)
     items = recommender.visible_to(public, as_reader(user))
     if items is not public:
         items = _settled(items, model, f"{name}.visible_to()")
@@ -29,6 +29,11 @@ def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -
         allowed = Exists(items.filter(pk=OuterRef("pk")))
         items = _checked(queryset, model, "queryset=", TypeError).filter(allowed)
     return items.distinct() if _repeats_rows(items) else items
+
+
+def public_items(recommender: "Recommender") -> QuerySet[Any]:
+    origin = f"{type(recommender).__name__}.get_queryset()"
+    return _settled(recommender.get_queryset(), recommender.model, origin)
 
 
 def as_reader(user: Any) -> Any:
