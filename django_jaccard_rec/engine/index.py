@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from django_jaccard_rec.engine.jit import step
+from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import Candidates, add
 from django_jaccard_rec.engine.sets import Array, Sets
 
@@ -65,6 +66,13 @@ def accumulate(index: Index, query: int, end: int, found: Candidates) -> int:
     starts, rows = index.postings
     found.totals[query] = 1  # Not zero, so the query is never met as a new row.
     count = 0
+    if len(found.totals) > MANY_ROWS:
+        for position in range(index.sets.starts[query], end):
+            prefetch(rows, starts[index.sets.members[position]])
+        for position in range(index.sets.starts[query], end):
+            term = index.sets.members[position]
+            for at in range(starts[term], starts[term + 1]):
+                prefetch(found.totals, rows[at])
     for position in range(index.sets.starts[query], end):
         term = index.sets.members[position]
         weight = index.weights[term]

@@ -7,6 +7,7 @@ import numpy as np
 
 from django_jaccard_rec.engine.index import Index, build_index
 from django_jaccard_rec.engine.jit import kernel
+from django_jaccard_rec.engine.prefetch import prefetch
 from django_jaccard_rec.engine.ranking import NOBODY, Lists, share
 from django_jaccard_rec.engine.search import Scratch, Search
 from django_jaccard_rec.engine.sets import Array, Sets
@@ -125,6 +126,8 @@ def _split_scores(
     starts, terms = index.sets
     for line in range(len(lists.owners)):
         owner = lists.owners[line]
+        for place in range(lists.rows.shape[1]):
+            prefetch(terms, starts[lists.rows[line, place]])
         for at in range(starts[owner], starts[owner + 1]):
             in_query[terms[at]] = True
         for place in range(lists.rows.shape[1]):

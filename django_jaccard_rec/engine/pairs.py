@@ -13,7 +13,7 @@ _RARE_POSTING_COST = 3  # With any common term, candidates of the rare ones need
 _PAIR_COST = 40
 _COMMON_TERM_COST = 40
 _BUILD_COST = 4
-_SETUP_COST = 3_000_000
+_SETUP_COST = 500_000
 # These bound the memory: 4 bytes a pair, and 4 bytes a slot for each two common terms.
 _MOST_PAIRS = 64_000_000
 _MOST_COMMON_TERMS = 6000

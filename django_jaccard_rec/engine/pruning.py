@@ -7,6 +7,7 @@ import numpy as np
 from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
 from django_jaccard_rec.engine.jit import kernel, step
 from django_jaccard_rec.engine.pairs import Pairs, bits, slot
+from django_jaccard_rec.engine.prefetch import prefetch
 from django_jaccard_rec.engine.ranking import (
     Candidates,
     Lists,
@@ -86,6 +87,9 @@ def _shortlist(
         most = found.totals[row] + _most_shared(query, 0, length, pairs.signatures[row])
         contenders.rows[kept], contenders.totals[kept] = row, most
         kept += jaccard(most, own_size, pairs.sizes[row]) >= floor
+    for at in range(kept):
+        prefetch(index.sets.members, pairs.common_starts[contenders.rows[at]])
+        prefetch(index.sets.starts, contenders.rows[at] + 1)
     for at in range(kept):
         row = contenders.rows[at]
         shared = found.totals[row]

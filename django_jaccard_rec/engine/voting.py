@@ -6,6 +6,7 @@ import numpy as np
 
 from django_jaccard_rec.engine.index import Index, score_everyone
 from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best, share
 from django_jaccard_rec.engine.sets import Array, Sets
 
@@ -79,6 +80,11 @@ def _count_votes(
 ) -> int:
     starts, favourites = ballot.counted
     for place in range(end):
+        if len(items.totals) > MANY_ROWS and place + 2 < end:
+            prefetch(favourites, starts[voters[place + 2]])
+            for at in range(starts[voters[place + 1]], starts[voters[place + 1] + 1]):
+                prefetch(items.totals, favourites[at])
+                prefetch(ballot.item_scales, at)
         voter = voters[place]
         weight = scores[place] ** ballot.vote_power * ballot.voter_scales[voter]
         for at in range(np.uint64(starts[voter]), np.uint64(starts[voter + 1])):
@@ -114,6 +120,8 @@ def _count_likeness(
         line = related.lines[favourite]
         total = 0.0
         for place in range(related.rows.shape[1]):
+            prefetch(tally.items.totals, related.rows[line, place])
+            prefetch(tally.alike, related.rows[line, place])
             total += related.scores[line, place] * related.scores[line, place]
         scale = 1 / (ballot.appeal[favourite] * total)
         for place in range(related.rows.shape[1]):

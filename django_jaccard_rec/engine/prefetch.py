@@ -1,0 +1,29 @@
+"""Asking the processor for memory early. On a million items, kernels mostly wait for it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+# Arrays by row that are longer than this do not stay in the processor's cache.
+MANY_ROWS = 200_000
+
+
+def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        offset = context.cast(builder, arguments[1], position, types.intp)
+        address = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+        options = [cgutils.int32_t(value) for value in (0, 3, 1)]  # To read; keep close; data.
+        shape = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
+        builder.call(hint, [address, *options])
+
+    return types.void(array, position), generate
+
+
+# `prefetch(array, position)`, for a contiguous array. It is only a hint, and never faults.
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
