@@ -1,7 +1,7 @@
 """Asking the processor for memory early. On a million items, kernels mostly wait for it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -26,4 +26,4 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
 
 
 # `prefetch(array, position)`, for a contiguous array. It is only a hint, and never faults.
-prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
