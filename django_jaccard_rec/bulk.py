@@ -43,7 +43,9 @@ def insert_rows(
             cursor.executemany(f"{verb} INTO {table} VALUES ({values}) {suffix}", rows)
             return
         types = [field.db_type(connection).partition("(")[0] for field in fields]
-        if len(rows) > _FEWEST_ROWS_TO_COPY and not suffix and hasattr(cursor.cursor, "copy"):
+        # A binary COPY cannot skip conflicts, or take the naive times that USE_TZ = False gives.
+        can_copy = not suffix and "timestamp with time zone" not in types
+        if can_copy and len(rows) > _FEWEST_ROWS_TO_COPY and hasattr(cursor.cursor, "copy"):
             statement = f"COPY {table} FROM STDIN (FORMAT BINARY)"
             with connection.wrap_database_errors, cursor.cursor.copy(statement) as copy:
                 copy.set_types(types)

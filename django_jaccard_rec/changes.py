@@ -1,7 +1,6 @@
 """Marking items as changed, for `recompute_recommendations --changed`."""
 
 from collections.abc import Collection
-from datetime import UTC, datetime
 
 from django.db import connections, router
 from django.db.models import Model
@@ -37,10 +36,7 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
             continue
         refresh_on_commit(recommender.model, using)
     if marks:
-        connection = connections[using]
-        # PostgreSQL's COPY needs an aware time, even with USE_TZ off.
-        time = datetime.now(UTC) if connection.vendor == "postgresql" else timezone.now()
-        now = connection.ops.adapt_datetimefield_value(time)
+        now = connections[using].ops.adapt_datetimefield_value(timezone.now())
         insert_rows(Change, ["model", "key", "created"], [(*m, now) for m in marks], using=using)
 
 
