@@ -10,6 +10,7 @@ from django.db.models import Model, QuerySet
 from django_jaccard_rec.folding import fold
 from django_jaccard_rec.keys import Key, KeyIn, key_kind
 from django_jaccard_rec.models import TaggedItem
+from django_jaccard_rec.models.links import Link
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
@@ -40,18 +41,27 @@ class Feature(ABC):
         """(item key, term) for every term of the given items. Pairs may repeat."""
 
 
-class Tags(Feature):
+class LinkFeature(Feature):
+    """Terms that are one column of one of this app's link tables."""
+
+    link: type[Link]
+    column: str
+
+    def table(self, recommender: "Recommender") -> type[Model]:
+        return self.link
+
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
+        links = self.link.objects.using(using).of_model(recommender.model)
+        links = links.filter(KeyIn("item_key", keys))
+        return list(links.values_list(key_kind(recommender.model).column, self.column))
+
+
+class Tags(LinkFeature):
     """This app's tags. A term is a tag's id."""
 
     kind = "tags"
-
-    def table(self, recommender: "Recommender") -> type[Model]:
-        return TaggedItem
-
-    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
-        links = TaggedItem.objects.using(using).of_model(recommender.model)
-        links = links.filter(KeyIn("item_key", keys))
-        return list(links.values_list(key_kind(recommender.model).column, "tag_id"))
+    link = TaggedItem
+    column = "tag_id"
 
 
 class Fans(Feature):

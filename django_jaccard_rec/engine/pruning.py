@@ -27,7 +27,7 @@ class Query(NamedTuple):
     weights: Array  # By position among the query's common terms, as are the next two.
     bits: Array
     weight_from: Array  # The weight of this term and all later ones.
-    contenders: Candidates
+    contenders: Candidates  # Its totals are upper bounds, by position and never reset.
 
     @classmethod
     def for_index(cls, index: Index, pairs: Pairs) -> "Query":

@@ -15,6 +15,10 @@ class Sets(NamedTuple):
     members: Array
 
     @classmethod
+    def empty(cls, row_count: int) -> "Sets":
+        return cls(np.zeros(row_count + 1, np.int64), np.empty(0, np.int32))
+
+    @classmethod
     def from_pairs(cls, rows: Array, members: Array, row_count: int) -> "Sets":
         """Pairs may come in any order, and repeat."""
         packed = rows.astype(np.int64)

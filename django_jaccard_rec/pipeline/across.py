@@ -23,7 +23,7 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
         strict=True,
     ):
         if match is None:
-            sets = Sets(np.zeros(count + 1, np.int64), np.empty(0, np.int32))
+            sets = Sets.empty(count)
         else:
             sets = _stacked(target.columns[declared.index(match)], column)
         features.append(FeatureSets(own.kind, own.weight, sets))

@@ -1,17 +1,16 @@
 """One recommender's data in arrays, read once and then kept up to date item by item."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from operator import itemgetter
 
 import numpy as np
 from django.db import router
-from django.db.models import Model
 
 from django_jaccard_rec.engine.items import FeatureSets
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Fans, Feature, Pairs
-from django_jaccard_rec.keys import Key, KeyIn, key_kind
+from django_jaccard_rec.features import Fans, Feature, LinkFeature, Pairs
+from django_jaccard_rec.keys import Key
 from django_jaccard_rec.models import Dismissal
 from django_jaccard_rec.pipeline.codes import Roster, Vocabulary, codes_of, rows_of, scramble
 from django_jaccard_rec.pipeline.membership import Membership, read_membership
@@ -21,16 +20,10 @@ from django_jaccard_rec.recommenders import Recommender
 ITEMS_PER_QUERY = 5000
 
 
-class _Dismissers(Feature):
+class _Dismissers(LinkFeature):
     kind = "dismissers"
-
-    def table(self, recommender: Recommender) -> type[Model]:
-        return Dismissal
-
-    def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Pairs:
-        links = Dismissal.objects.using(using).of_model(recommender.model)
-        links = links.filter(KeyIn("item_key", keys))
-        return list(links.values_list(key_kind(recommender.model).column, "user_id"))
+    link = Dismissal
+    column = "user_id"
 
 
 class Column:
@@ -39,7 +32,7 @@ class Column:
     def __init__(self, feature: Feature, vocabulary: Vocabulary | None = None) -> None:
         self.feature = feature
         self.vocabulary = Vocabulary() if vocabulary is None else vocabulary
-        self.sets = Sets(np.zeros(1, np.int64), np.empty(0, np.int32))
+        self.sets = Sets.empty(0)
         self._pending: list[tuple[Array, Array]] = []
 
     def carry_over(self, moved: Array) -> None:

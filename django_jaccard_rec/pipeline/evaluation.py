@@ -89,18 +89,13 @@ class Evaluation:
         return Split(favourites.keep(~held), favourites.keep(held), users)
 
     def _features(self, known: Sets) -> list[FeatureSets]:
-        fans = known.transpose(len(self._catalogue.items))
-        nothing = fans.keep(np.zeros(len(fans.members), bool))
-        return [
-            sets._replace(sets=nothing)
-            if feature in self.left_out
-            else sets._replace(sets=fans)
-            if sets.kind == "fans"
-            else sets
-            for feature, sets in zip(
-                self.recommender.features, self._catalogue.feature_sets(), strict=True
-            )
-        ]
+        count, features = len(self._catalogue.items), self._catalogue.feature_sets()
+        for at, feature in enumerate(self.recommender.features):
+            if feature in self.left_out:
+                features[at] = features[at]._replace(sets=Sets.empty(count))
+            elif feature.kind == "fans":
+                features[at] = features[at]._replace(sets=known.transpose(count))
+        return features
 
     def of_scoring(self, split: Split, scoring: Scoring, *, pad: bool) -> Metrics:
         partitions, stored = self._catalogue.partitions, self.recommender.stored

@@ -13,12 +13,12 @@ from django_jaccard_rec.pipeline.runs import Fence
 from django_jaccard_rec.pipeline.shelf import ROWS_PER_WRITE
 
 
-def most_favourited(fans: Array, partitions: Array, limit: int = MAX_COUNT) -> Array:
+def _most_favourited(fans: Array, partitions: Array) -> Array:
     """The rows with the most fans in each partition."""
     rows = np.flatnonzero(fans)
     rows = rows[np.lexsort((-fans[rows], partitions[rows]))]
     first_of_partition = partitions[rows].searchsorted(partitions[rows])
-    best: Array = rows[np.arange(len(rows)) - first_of_partition < limit]
+    best: Array = rows[np.arange(len(rows)) - first_of_partition < MAX_COUNT]
     return best
 
 
@@ -27,7 +27,7 @@ def store_popular(catalogue: Catalogue, fence: Fence) -> None:
     column = key_kind(model).column
     wanted = {}
     if catalogue.recommender.uses_popular_items:
-        rows = most_favourited(fans, catalogue.partitions).tolist()
+        rows = _most_favourited(fans, catalogue.partitions).tolist()
         wanted = {catalogue.items.keys[row]: int(fans[row]) for row in rows}
     table = PopularItem.objects.using(fence.using).filter(model=type_id(model))
     stored = {key: (pk, count) for key, pk, count in table.values_list(column, "pk", "fans")}

@@ -135,7 +135,8 @@ class Refresh:
                 owners, self._recommender.stored, self._threads, lambda of: (of, shelf.pack(of))
             ):
                 stage.wrote(shelf.put(packed, self.fence), len(lists.owners))
-                statistics.add(lists)
+                if self._run.full:
+                    statistics.add(lists)
                 if table:
                     table.keep(lists)
                 if neighbourhood:
