@@ -7,7 +7,7 @@ import numpy as np
 from django_jaccard_rec.engine.jit import step
 from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import Candidates, add
-from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.sets import Array, Sets, list_holders
 
 # Weights are multiples of this, so their sums are exact in any order: every search strategy,
 # thread count and machine arrives at the same bits, and equal scores really tie.
@@ -28,19 +28,17 @@ def build_index(
     *parts: tuple[Sets, Array], findable: Array | None = None, max_postings: int | None = None
 ) -> tuple[Index, Array]:
     """Index the unions of (sets, weights), with no shrink yet. Also returns each term's part."""
-    holders = [np.bincount(sets.members, minlength=len(weights)) for sets, weights in parts]
-    rarest_first = np.concatenate(holders).argsort(kind="stable")
-    numbers = np.empty(len(rarest_first), np.int32)
-    numbers[rarest_first] = np.arange(len(numbers))
-    part_of = np.arange(len(parts), dtype=np.uint8).repeat([len(each) for each in holders])
-    sets = Sets.from_pairs(
-        np.concatenate([sets.rows() for sets, _ in parts]),
-        np.concatenate([numbers[part_of == n][sets.members] for n, (sets, _) in enumerate(parts)]),
-        parts[0][0].row_count,
-    )
+    holders = np.concatenate([np.bincount(sets.members, minlength=len(w)) for sets, w in parts])
+    # Sorting numbers that carry their position is several times quicker than a stable argsort.
+    rarest_first = np.sort(holders << 32 | np.arange(len(holders))) & 0xFFFFFFFF
+    part_of = np.arange(len(parts), dtype=np.uint8).repeat([len(each) for _, each in parts])
+    postings, places = Sets.unfilled(holders[rarest_first]), np.empty(len(holders), np.int64)
+    places[rarest_first] = postings.starts[:-1]
+    for part, (sets, _) in enumerate(parts):
+        list_holders(sets, places[part_of == part], postings.members)
+    sets = postings.transpose(parts[0][0].row_count)
     weights = np.concatenate([weights for _, weights in parts])[rarest_first]
     weights = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
-    postings = sets.transpose(len(weights))
     if findable is not None:
         postings = postings.keep(findable[postings.members])
     sizes = sets.sums(weights[sets.members])

@@ -6,7 +6,7 @@ import numpy as np
 
 from django_jaccard_rec.engine.index import Index
 from django_jaccard_rec.engine.jit import kernel, step
-from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.sets import Array, Sets
 
 # Measured costs, in units of one posting read by the accumulator.
 _RARE_POSTING_COST = 3  # With any common term, candidates of the rare ones need a second look.
@@ -42,10 +42,10 @@ def cheapest_first_common(index: Index, queries: Array) -> int:
     accumulating = share * np.square(postings).sum()
     if accumulating < _SETUP_COST + _BUILD_COST * len(sets.members):
         return terms
-    terms_left = sets.starts[1:].repeat(sets.lengths()) - np.arange(len(sets.members))
+    pairs = np.zeros(terms)
+    _count_pairs(sets, pairs)
     # From the commonest term down.
-    pairs = np.bincount(sets.members, terms_left, terms)[::-1][:_MOST_COMMON_TERMS]
-    postings = postings[::-1][:_MOST_COMMON_TERMS]
+    pairs, postings = pairs[::-1][:_MOST_COMMON_TERMS], postings[::-1][:_MOST_COMMON_TERMS]
     saved = postings * (_RARE_POSTING_COST * postings - _COMMON_TERM_COST) - _PAIR_COST * pairs
     slots = np.arange(1, len(pairs) + 1)
     savings = (share * saved - _BUILD_COST * pairs - slots).cumsum()
@@ -53,6 +53,14 @@ def cheapest_first_common(index: Index, queries: Array) -> int:
     best = int(savings.argmax())
     pruning = _SETUP_COST + _RARE_POSTING_COST * accumulating - savings[best]
     return terms - best - 1 if pruning < accumulating else terms
+
+
+@kernel
+def _count_pairs(sets: Sets, pairs: Array) -> None:
+    """By term: the pairs that it forms with itself and with commoner terms."""
+    for row in range(len(sets.starts) - 1):
+        for at in range(sets.starts[row], sets.starts[row + 1]):
+            pairs[sets.members[at]] += sets.starts[row + 1] - at
 
 
 def build_pairs(index: Index, first_common: int) -> Pairs:

@@ -7,15 +7,14 @@ import numpy as np
 from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
 from django_jaccard_rec.engine.jit import kernel, step
 from django_jaccard_rec.engine.pairs import Pairs, bits, slot
-from django_jaccard_rec.engine.prefetch import prefetch
+from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import (
     Candidates,
     Lists,
     add,
     beats,
     offer,
-    rough_kth,
-    select_best,
+    order_best,
 )
 from django_jaccard_rec.engine.sets import Array
 
@@ -27,7 +26,10 @@ class Query(NamedTuple):
     weights: Array  # By position among the query's common terms, as are the next two.
     bits: Array
     weight_from: Array  # The weight of this term and all later ones.
-    contenders: Candidates  # Its totals are upper bounds, by position and never reset.
+    # By position among the rows met through rare terms.
+    most: Array  # The most weight that the row can share.
+    sizes: Array
+    signatures: Array
 
     @classmethod
     def for_index(cls, index: Index, pairs: Pairs) -> "Query":
@@ -37,7 +39,9 @@ class Query(NamedTuple):
             np.zeros(length),
             np.zeros(length, np.int64),
             np.zeros(length),
-            Candidates.for_rows(index.sets.row_count),
+            np.zeros(index.sets.row_count),
+            np.zeros(index.sets.row_count),
+            np.zeros(index.sets.row_count, np.int64),
         )
 
 
@@ -69,34 +73,55 @@ def _shared(index: Index, pairs: Pairs, query: Query, row: int) -> float:
 
 
 @step
-def _shortlist(
-    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, owner: int, k: int
+def _bound_scores(
+    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, owner: int
+) -> None:
+    """Give each row met through rare terms the highest score that its signature allows."""
+    # Loops without branches: the processor waits for many rows' memory at once in the first,
+    # and works on several rows at once in the others.
+    for at in range(count):
+        row = found.rows[at]
+        query.most[at] = found.totals[row]
+        query.sizes[at], query.signatures[at] = pairs.sizes[row], pairs.signatures[row]
+    for position in range(index.sets.starts[owner + 1] - pairs.common_starts[owner]):
+        weight, mask = query.weights[position], query.bits[position]
+        for at in range(count):
+            query.most[at] += weight if query.signatures[at] & mask == mask else 0.0
+    own_size = size_with_shrink(index, owner)
+    for at in range(count):
+        found.scores[at] = jaccard(query.most[at], own_size, query.sizes[at])
+
+
+@step
+def _rank_met(
+    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, out: Lists, line: int
 ) -> int:
-    """Score those of the rows met through rare terms that could be among the k best."""
-    own_size, contenders = size_with_shrink(index, owner), query.contenders
-    length = index.sets.starts[owner + 1] - pairs.common_starts[owner]
-    # Loops without branches, so that the processor waits for many rows' memory at once.
-    for at in range(count):
-        row = found.rows[at]
-        found.scores[at] = jaccard(found.totals[row], own_size, pairs.sizes[row])
-    # Common terms can only add to these scores, so k rows will reach this one.
-    floor = rough_kth(found, count, k)
-    kept = 0
-    for at in range(count):
-        row = found.rows[at]
-        most = found.totals[row] + _most_shared(query, 0, length, pairs.signatures[row])
-        contenders.rows[kept], contenders.totals[kept] = row, most
-        kept += jaccard(most, own_size, pairs.sizes[row]) >= floor
-    for at in range(kept):
-        prefetch(index.sets.members, pairs.common_starts[contenders.rows[at]])
-        prefetch(index.sets.starts, contenders.rows[at] + 1)
-    for at in range(kept):
-        row = contenders.rows[at]
-        shared = found.totals[row]
-        if contenders.totals[at] > shared:
-            shared += _shared(index, pairs, query, row)
-        contenders.scores[at] = jaccard(shared, own_size, pairs.sizes[row])
-    return kept
+    """Fill a list from the rows met through rare terms, and return how many places are filled."""
+    rows, scores = out.rows[line], out.scores[line]
+    own_size, last = size_with_shrink(index, out.owners[line]), len(rows) - 1
+    # The highest bounds first. They are mostly true scores, which few others can still reach.
+    waiting, filled = order_best(found, count, len(rows)), 0
+    for turn in range(2):
+        for place in range(waiting if len(found.totals) > MANY_ROWS else 0):
+            row = found.rows[found.order[place]]
+            prefetch(index.sets.members, pairs.common_starts[row])
+            prefetch(index.sets.starts, row + 1)
+        lowest = np.inf
+        for place in range(waiting):
+            at = found.order[place]
+            row, score = found.rows[at], found.scores[at]
+            lowest = score if score < lowest else lowest
+            if query.most[at] > found.totals[row] and beats(score, row, rows, scores, last):
+                shared = found.totals[row] + _shared(index, pairs, query, row)
+                score = jaccard(shared, own_size, query.sizes[at])
+            filled = offer(score, row, rows, scores, filled)
+        if turn or waiting == count or lowest <= scores[last]:
+            break
+        waiting = 0
+        for at in range(count):
+            found.order[waiting] = at
+            waiting += (found.scores[at] >= scores[last]) & (found.scores[at] < lowest)
+    return filled
 
 
 @kernel
@@ -110,8 +135,8 @@ def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, o
         _describe(index, terms, query)
 
         count = accumulate(index, owner, pairs.common_starts[owner], found)
-        kept = _shortlist(index, pairs, found, count, query, owner, len(rows))
-        filled = select_best(query.contenders, kept, rows, scores)
+        _bound_scores(index, pairs, found, count, query, owner)
+        filled = _rank_met(index, pairs, found, count, query, out, line)
 
         # Any other row shares common terms only. It is bounded in the slot of the first two it
         # shares, or of its only one. Met again in a later slot it is underrated, harmlessly:

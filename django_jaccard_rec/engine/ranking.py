@@ -35,15 +35,16 @@ class Candidates(NamedTuple):
     rows: Array  # The rows met so far, and then their scores.
     scores: Array
     score_bits: Array
+    kept: Array  # Positions among those rows: the best, and then the same in order.
     order: Array
     buckets: Array
 
     @classmethod
     def for_rows(cls, count: int) -> "Candidates":
         scores = np.zeros(count + 1)
-        rows, order = np.zeros((2, count + 1), np.uint32)
+        rows, kept, order = np.zeros((3, count + 1), np.uint32)
         buckets = np.zeros(_BUCKETS, np.uint32)
-        return cls(np.zeros(count), rows, scores, scores.view(np.int64), order, buckets)
+        return cls(np.zeros(count), rows, scores, scores.view(np.int64), kept, order, buckets)
 
 
 @step
@@ -84,10 +85,11 @@ def _bucket(top: int, bits: int) -> np.uint64:
 
 
 @step
-def _histogram(found: Candidates, count: int, k: int) -> tuple[int, int, int]:
-    """Find the fewest top buckets that hold k candidates, and leave in each where it starts.
+def order_best(found: Candidates, count: int, k: int) -> int:
+    """List the best candidates in `order`, roughly sorted, and return their number.
 
-    Returns the top bucket's bits, the number of buckets and the number of candidates in them.
+    They are at least k if there are as many, and all others score less. It is a counting sort
+    by rough score, so the cost hardly depends on k.
     """
     bits, buckets = found.score_bits, found.buckets
     top = 0
@@ -102,35 +104,22 @@ def _histogram(found: Candidates, count: int, k: int) -> tuple[int, int, int]:
     while needed < _BUCKETS and held < k and held < count:
         buckets[needed], held = held, held + buckets[needed]
         needed += 1
-    return top, needed, held
-
-
-@step
-def rough_kth(found: Candidates, count: int, k: int) -> float:
-    """A score that at least k candidates reach, or 0. Overwrites the first score."""
-    if count <= k:
-        return 0.0
-    top, needed, _ = _histogram(found, count, k)
-    found.score_bits[0] = (top - needed + 1) << _BUCKET_SHIFT if needed < _BUCKETS else 0
-    floor: float = found.scores[0]
-    return floor
+    kept = np.uint64(0)  # Counted without a branch, which the processor could not predict.
+    for at in range(count):
+        found.kept[kept] = at
+        kept += np.uint64(_bucket(top, bits[at]) < np.uint64(needed))
+    for place in range(held):
+        bucket = _bucket(top, bits[found.kept[place]])
+        found.order[buckets[bucket]] = found.kept[place]
+        buckets[bucket] += 1
+    return held
 
 
 @step
 def select_best(found: Candidates, count: int, rows: Array, scores: Array) -> int:
-    """Fill an empty list from scored candidates, and return how many places are filled.
-
-    A counting sort by rough score finds the few that matter and offers them nearly in order,
-    so the cost hardly depends on the length of the list.
-    """
-    top, needed, wanted = _histogram(found, count, len(rows))
-    for at in range(count):
-        bucket = _bucket(top, found.score_bits[at])
-        if bucket < np.uint64(needed):
-            found.order[found.buckets[bucket]] = at
-            found.buckets[bucket] += 1
+    """Fill an empty list from scored candidates, and return how many places are filled."""
     filled = 0
-    for place in range(wanted):
+    for place in range(order_best(found, count, len(rows))):
         best = found.order[place]
         filled = offer(found.scores[best], found.rows[best], rows, scores, filled)
     return filled

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from django_jaccard_rec.engine.jit import kernel
+
 Array = NDArray[Any]
 
 
@@ -30,6 +32,12 @@ class Sets(NamedTuple):
             packed = packed[np.concatenate(([True], ~repeats))]
         starts = packed.searchsorted(np.arange(row_count + 1, dtype=np.int64) << 32)
         return cls(starts, packed.astype(np.int32))
+
+    @classmethod
+    def unfilled(cls, lengths: Array) -> "Sets":
+        starts = np.zeros(len(lengths) + 1, np.int64)
+        lengths.cumsum(out=starts[1:])
+        return cls(starts, np.empty(starts[-1], np.int32))
 
     @property
     def row_count(self) -> int:
@@ -63,7 +71,9 @@ class Sets(NamedTuple):
         return sums
 
     def transpose(self, row_count: int) -> "Sets":
-        return Sets.from_pairs(self.members, self.rows(), row_count)
+        holders = Sets.unfilled(np.bincount(self.members, minlength=row_count))
+        list_holders(self, holders.starts.copy(), holders.members)
+        return holders
 
     def keep(self, wanted: Array) -> "Sets":
         """Only the members where `wanted`, which has one element per member."""
@@ -82,3 +92,13 @@ class Sets(NamedTuple):
         chosen = np.zeros(self.row_count, bool)
         chosen[rows] = True
         return np.flatnonzero(np.bincount(self.members[chosen.repeat(self.lengths())]))
+
+
+@kernel
+def list_holders(sets: Sets, places: Array, out: Array) -> None:
+    """Write the rows that hold each member to `out`, ascending, from `places[member]` on."""
+    for row in range(len(sets.starts) - 1):
+        for at in range(np.uint64(sets.starts[row]), np.uint64(sets.starts[row + 1])):
+            member = np.uint32(sets.members[at])
+            out[np.uint64(places[member])] = row
+            places[member] += 1
