@@ -90,3 +90,13 @@ def test_sqlite_may_be_named_by_a_uri(tmp_path):
 def test_bad_arguments_are_refused_before_any_work(arguments, message):
     with pytest.raises(CommandError, match=message):
         recompute(*arguments)
+
+
+def test_compiled_kernels_are_loaded_without_numbas_compiler(site):
+    site.manage("recompute_recommendations")
+    with site.start("-X", "importtime", "-m", "django", "recompute_recommendations") as process:
+        out, log = process.communicate()
+    assert "full run" in out
+    assert process.returncode == 0
+    assert "numba.core.caching" in log
+    assert "numba.np.linalg" not in log
