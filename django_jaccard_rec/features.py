@@ -1,16 +1,16 @@
 """The sets of terms that items are compared by."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import repeat
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import Model, QuerySet
+from django.contrib.auth import get_user_model
+from django.db.models import F, Model, QuerySet
 
 from django_jaccard_rec.folding import fold
-from django_jaccard_rec.keys import Key, KeyIn, key_kind
-from django_jaccard_rec.models import TaggedItem
-from django_jaccard_rec.models.links import Link
+from django_jaccard_rec.grouping import by_key, integers_by_key
+from django_jaccard_rec.keys import INTEGER, Key, KeyIn, key_kind
+from django_jaccard_rec.models import Tag, TaggedItem
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Fans", "Tags", "Values", "Words"]
 
-Pairs = list[tuple[Key, Hashable]]
+Terms = Mapping[Key, Sequence[Hashable]]
 
 
 class Feature(ABC):
@@ -36,45 +36,62 @@ class Feature(ABC):
         """The model that `read` queries, for routers."""
         return recommender.model
 
+    def is_unused(self, recommender: "Recommender", using: str) -> bool:
+        """Whether one query shows that no item has a term."""
+        return False
+
     @abstractmethod
-    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
-        """(item key, term) for every term of the given items. Pairs may repeat."""
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
+        """The terms of those of the given items that have any. A term may repeat."""
 
 
 class LinkFeature(Feature):
-    """Terms that are one column of one of this app's link tables."""
+    """Terms that are the keys of what a table links the item to."""
 
-    link: type[Link]
     column: str
 
-    def table(self, recommender: "Recommender") -> type[Model]:
-        return self.link
+    @abstractmethod
+    def links(self, recommender: "Recommender") -> QuerySet[Any]:
+        """Rows with `item_key` and `column`."""
 
-    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
-        links = self.link.objects.using(using).of_model(recommender.model)
-        links = links.filter(KeyIn("item_key", keys))
-        return list(links.values_list(key_kind(recommender.model).column, self.column))
+    def linked_model(self) -> type[Model]:
+        return get_user_model()
+
+    def table(self, recommender: "Recommender") -> type[Model]:
+        return self.links(recommender).model
+
+    def is_unused(self, recommender: "Recommender", using: str) -> bool:
+        return not self.links(recommender).using(using).exists()
+
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
+        links = self.links(recommender).using(using).filter(KeyIn("item_key", keys))
+        links = links.annotate(item_key=F("item_key"))
+        if key_kind(self.linked_model()) is INTEGER:
+            return integers_by_key(links, "item_key", self.column)
+        return by_key(links.values_list("item_key", self.column))
 
 
 class Tags(LinkFeature):
     """This app's tags. A term is a tag's id."""
 
     kind = "tags"
-    link = TaggedItem
     column = "tag_id"
 
+    def links(self, recommender: "Recommender") -> QuerySet[Any]:
+        return TaggedItem.objects.of_model(recommender.model)
 
-class Fans(Feature):
+    def linked_model(self) -> type[Model]:
+        return Tag
+
+
+class Fans(LinkFeature):
     """The users who have the item as a favourite. A term is a user's key."""
 
     kind = "fans"
+    column = "user_key"
 
-    def table(self, recommender: "Recommender") -> type[Model]:
-        return recommender.favourite_rows().model
-
-    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
-        rows = recommender.favourite_rows().using(using).filter(KeyIn("item_key", keys))
-        return list(rows.values_list("item_key", "user_key"))
+    def links(self, recommender: "Recommender") -> QuerySet[Any]:
+        return recommender.favourite_rows()
 
 
 class FieldFeature(Feature):
@@ -94,12 +111,12 @@ class FieldFeature(Feature):
                 if value is not None:
                     yield key, position, value
 
-    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Pairs:
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         return self.terms(recommender, self.values(recommender.model, keys, using))
 
     @abstractmethod
-    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Pairs:
-        """Turn what `values` gives into (item key, term)."""
+    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Terms:
+        """Turn what `values` gives into each item's terms."""
 
 
 class Values(FieldFeature):
@@ -107,13 +124,13 @@ class Values(FieldFeature):
 
     kind = "values"
 
-    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Pairs:
-        return [
+    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Terms:
+        return by_key(
             (key, (position, text))
             for key, position, value in values
             for member in (value if isinstance(value, list) else [value])
             if member is not None and (text := fold(str(member)))
-        ]
+        )
 
 
 class Words(FieldFeature):
@@ -134,17 +151,15 @@ class Words(FieldFeature):
 
         return splitter_for(self.language, self.min_length)
 
-    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Pairs:
-        texts: dict[Key, list[tuple[int, str]]] = {}
-        for key, position, value in values:
-            texts.setdefault(key, []).append((position, text_of(value)))
+    def terms(self, recommender: "Recommender", values: Iterable[tuple[Key, int, Any]]) -> Terms:
+        texts = by_key((key, (position, text_of(value))) for key, position, value in values)
         splitter, limit = self.splitter(), recommender.scoring.max_words
-        pairs: Pairs = []
-        for key, fields in texts.items():
+        return {
+            key: stems
+            for key, fields in texts.items()
             # Sorted, since rows of a to-many path come in no fixed order.
-            stems = splitter.stems([text for _, text in sorted(fields)], limit)
-            pairs.extend(zip(repeat(key), stems))
-        return pairs
+            if (stems := splitter.stems([text for _, text in sorted(fields)], limit))
+        }
 
 
 def text_of(value: Any) -> str:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -24,6 +25,7 @@ class KeyKind:
     column: str
     postgresql_type: str
     width: int | None  # Bytes per packed key, if fixed.
+    rank: Callable[[Key], Any] | None = None  # Sorts as the keys do, where that is quicker.
     parse: Callable[[Any], Key]
     pack: Callable[[Sequence[Key]], bytes]
     unpack: Callable[[bytes], Sequence[Key]]
@@ -41,6 +43,7 @@ UNIQUE_ID = KeyKind(
     column="object_uuid",
     postgresql_type="uuid",
     width=16,
+    rank=attrgetter("int"),
     parse=lambda value: value if isinstance(value, UUID) else UUID(value),
     pack=lambda keys: b"".join([key.bytes for key in keys]),
     unpack=lambda data: [UUID(bytes=data[at : at + 16]) for at in range(0, len(data), 16)],
@@ -136,11 +139,13 @@ class KeyIn(models.Lookup):
             return sql, (*params, json.dumps(keys))
         if connection.vendor == "postgresql":
             sql = f"{column} = ANY(%s::{kind.postgresql_type}[])"
-            if kind is not INTEGER or len(keys) < _MANY_KEYS:
+            if kind is TEXT or len(keys) < _MANY_KEYS:
                 return sql, (*params, keys)
+            if kind is UNIQUE_ID:
+                keys = list(map(str, keys))  # They sort alike as text.
             # psycopg adapts a list element by element, many times slower than this literal.
-            # The range keeps the planner from scanning the table for each batch of keys.
             array = f"{{{json.dumps(keys)[1:-1]}}}"
+            # The range keeps the planner from scanning the table for each batch of keys.
             sql = f"({sql} AND {column} BETWEEN %s AND %s)"
             return sql, (*params, array, *params, min(keys), max(keys))
         return f"{column} IN ({', '.join(['%s'] * len(keys)) or 'NULL'})", (*params, *keys)

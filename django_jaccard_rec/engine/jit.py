@@ -18,11 +18,12 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wra
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
+class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import all that it can compile, SciPy's BLAS included, and start its
         # allocator. That takes ten times as long as loading, and a compiled kernel needs neither.
-        return super().load_overload(sig, target_context.subtarget(refresh=lambda: None))
+        context = target_context.subtarget(refresh=lambda: None)
+        return super().load_overload(sig, context)  # type: ignore[no-untyped-call]
 
 
 def kernel(function: _Function) -> _Function:
@@ -30,7 +31,7 @@ def kernel(function: _Function) -> _Function:
     function.__qualname__ += f"_{_SOURCES:x}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # Nowhere to write the cache: compile in every process.
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
     return cast(_Function, compiled)
 
 

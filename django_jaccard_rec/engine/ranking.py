@@ -96,8 +96,8 @@ def order_best(found: Candidates, count: int, k: int) -> int:
     for at in range(count):
         top = bits[at] if bits[at] > top else top
     top >>= _BUCKET_SHIFT
-    for bucket in range(_BUCKETS):
-        buckets[bucket] = 0
+    for at in range(_BUCKETS):
+        buckets[at] = 0
     for at in range(count):
         buckets[_bucket(top, bits[at])] += 1
     needed = held = 0

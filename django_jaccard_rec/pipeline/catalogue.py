@@ -1,15 +1,17 @@
 """One recommender's data in arrays, read once and then kept up to date item by item."""
 
 from collections.abc import Callable, Collection
-from operator import itemgetter
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from django.db import router
+from django.db.models import QuerySet
 
 from django_jaccard_rec.engine.items import FeatureSets
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Fans, Feature, LinkFeature, Pairs
+from django_jaccard_rec.features import Fans, Feature, LinkFeature, Terms
 from django_jaccard_rec.keys import Key
 from django_jaccard_rec.models import Dismissal
 from django_jaccard_rec.pipeline.codes import Roster, Vocabulary, codes_of, rows_of, scramble
@@ -22,8 +24,10 @@ ITEMS_PER_QUERY = 5000
 
 class _Dismissers(LinkFeature):
     kind = "dismissers"
-    link = Dismissal
     column = "user_id"
+
+    def links(self, recommender: Recommender) -> QuerySet[Any]:
+        return Dismissal.objects.of_model(recommender.model)
 
 
 class Column:
@@ -40,9 +44,10 @@ class Column:
         rows = moved[self.sets.rows()]
         self._pending = [(rows[rows != NOBODY], self.sets.members[rows != NOBODY])]
 
-    def add(self, pairs: Pairs, items: Roster) -> None:
-        rows = np.fromiter(map(items.row_of.__getitem__, map(itemgetter(0), pairs)), np.int32)
-        self._pending.append((rows, self.vocabulary.numbers(map(itemgetter(1), pairs))))
+    def add(self, terms: Terms, items: Roster) -> None:
+        rows = np.fromiter(map(items.row_of.__getitem__, terms), np.int32)
+        rows = rows.repeat(np.fromiter(map(len, terms.values()), np.intp))
+        self._pending.append((rows, self.vocabulary.numbers(chain.from_iterable(terms.values()))))
 
     def finish(self, item_count: int) -> None:
         rows, terms = map(np.concatenate, zip(*self._pending, strict=True))
@@ -88,10 +93,15 @@ class Catalogue:
         for column in columns:
             column.carry_over(moved)
         keys = [items.keys[row] for row in np.flatnonzero(unread).tolist()]
+        sources = {
+            column: using
+            for column in columns
+            for using in [router.db_for_write(column.feature.table(self.recommender))]
+            if len(keys) <= ITEMS_PER_QUERY or not column.feature.is_unused(self.recommender, using)
+        }
         for start in range(0, len(keys), ITEMS_PER_QUERY):
             batch = keys[start : start + ITEMS_PER_QUERY]
-            for column in columns:
-                using = router.db_for_write(column.feature.table(self.recommender))
+            for column, using in sources.items():
                 column.add(column.feature.read(self.recommender, batch, using), items)
             advance(len(batch))
         for column in columns:

@@ -25,13 +25,14 @@ def read_membership(recommender: Recommender) -> Membership:
     # Never a replica: a change that it had not seen yet would be taken for done.
     items = public_items(recommender).using(router.db_for_write(recommender.model))
     items = items.prefetch_related(None).order_by()
-    if key_kind(recommender.model) is TEXT:
+    kind = key_kind(recommender.model)
+    if kind is TEXT:
         # No list can be stored under a longer key, and one such item must not fail the run.
         items = items.filter(LessThanOrEqual(Length("pk"), MAX_KEY_LENGTH))
     if not recommender.partition_by:
-        return Membership(sorted(set(items.values_list("pk", flat=True))), [])
+        return Membership(sorted(set(items.values_list("pk", flat=True)), key=kind.rank), [])
     labels = {row[0]: repr(row[1:]) for row in items.values_list("pk", *recommender.partition_by)}
-    keys = sorted(labels)
+    keys = sorted(labels, key=kind.rank)
     return Membership(keys, [labels[key] for key in keys])
 
 

@@ -166,7 +166,8 @@ class Fence:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        time.sleep(max(0, self._not_before - time.monotonic()))
+        if (pause := self._not_before - time.monotonic()) > 0:
+            time.sleep(pause)
         with transaction.atomic(using=self.using):
             # This locks the record, so a newer run cannot take over until we have committed.
             if not self._record.update(updated=timezone.now()):

@@ -7,7 +7,7 @@ from django.db.models import Choices, F, Model, Value
 from django.db.models.constants import LOOKUP_SEP
 
 from django_jaccard_rec.engine.ranking import NOBODY
-from django_jaccard_rec.features import FieldFeature, Pairs, Tags
+from django_jaccard_rec.features import FieldFeature, Tags, Terms
 from django_jaccard_rec.keys import Key, KeyIn
 from django_jaccard_rec.limits import MAX_STORED
 from django_jaccard_rec.models import Tag
@@ -32,13 +32,13 @@ def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[t
     partition = tuple(_follow(obj, path) for path in recommender.partition_by)
     own.partitions = own.partition_labels.numbers([repr(partition) if partition else ""])
     for column in own.columns:
-        pairs: Pairs = []
+        terms: Terms = {}
         if isinstance(column.feature, FieldFeature):
-            pairs = column.feature.terms(recommender, _values(obj, column.feature))
+            terms = column.feature.terms(recommender, _values(obj, column.feature))
         elif isinstance(column.feature, Tags):
             ids = dict(Tag.objects.filter(KeyIn("folded", names)).values_list("folded", "pk"))
-            pairs = [(0, ids.get(name, name)) for name in names]
-        column.add(pairs, own.items)
+            terms = {0: [ids.get(name, name) for name in names]}
+        column.add(terms, own.items)
         column.finish(1)
 
     catalogue = Catalogue.read(recommender)

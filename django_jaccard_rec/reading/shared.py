@@ -1,6 +1,5 @@
 """What an item has in common with others, read live and fit to show to a visitor."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -34,11 +33,12 @@ def shared_terms(own: Side, others: Side) -> dict[Key, Shared]:
     """For each of `others`, what it shares with the one item of `own`."""
     if isinstance(own.feature, Fans):
         return _shared_fans(own, others)
-    own_terms = {term for _, term in own.feature.read(own.recommender, own.keys, None)}
-    terms: defaultdict[Key, set[Hashable]] = defaultdict(set)
-    for key, term in others.feature.read(others.recommender, others.keys, None):
-        if term in own_terms:
-            terms[key].add(term)
+    own_terms = set[Hashable]().union(*own.feature.read(own.recommender, own.keys, None).values())
+    terms = {
+        key: common
+        for key, theirs in others.feature.read(others.recommender, others.keys, None).items()
+        if (common := own_terms.intersection(theirs))
+    }
     names = _names(own, set().union(*terms.values())) if terms else {}
     return {
         key: Shared(len(found), tuple(dict.fromkeys(n for t, n in names.items() if t in found)))
@@ -76,7 +76,7 @@ def _names(own: Side, terms: set[Hashable]) -> dict[Hashable, str]:
             for key, at, value in values
             if at == position
             for member in (value if isinstance(value, list) else [value])
-            for _, term in feature.terms(own.recommender, [(key, at, member)])
+            for term in feature.terms(own.recommender, [(key, at, member)]).get(key, ())
             if term in terms
         }
         if members:

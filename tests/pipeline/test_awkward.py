@@ -185,10 +185,8 @@ def test_an_item_whose_key_is_too_long_is_passed_over():
 
 
 def test_a_null_in_a_list_of_values_is_no_term():
-    assert Values("data").terms(None, [(1, 0, [None, "", "Red", 0])]) == [
-        (1, (0, "red")),
-        (1, (0, "0")),
-    ]
+    terms = Values("data").terms(None, [(1, 0, [None, "", "Red", 0])])
+    assert terms == {1: [(0, "red"), (0, "0")]}
 
 
 def test_unsaved_tags_follow_the_rules_of_saved_ones(declare):

@@ -4,9 +4,11 @@ import sqlite3
 
 import pytest
 from django.db import IntegrityError, connection, transaction
+from django.test.utils import CaptureQueriesContext
 from django.utils.connection import ConnectionDoesNotExist
 
 from django_jaccard_rec.bulk import insert_rows
+from django_jaccard_rec.features import Tags
 from django_jaccard_rec.models import Dismissal, Favourite, Tag, TaggedItem
 from django_jaccard_rec.pipeline.catalogue import Catalogue
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, score_unsaved
@@ -66,3 +68,24 @@ def test_each_table_is_read_where_the_router_puts_it(declare, settings, table):
     settings.DATABASE_ROUTERS = [Router()]
     with pytest.raises(ConnectionDoesNotExist, match="elsewhere"):
         Catalogue.read(declare(Post))
+
+
+def test_a_link_table_with_no_row_for_the_model_is_asked_once(declare, monkeypatch):
+    monkeypatch.setattr("django_jaccard_rec.pipeline.catalogue.ITEMS_PER_QUERY", 2)
+    posts = PostFactory.create_batch(7)
+    bulk_tag((post, name) for post in posts[4:] for name in "ab")
+    with CaptureQueriesContext(connection) as queries:
+        catalogue = Catalogue.read(declare(Post))
+    assert catalogue.columns[0].sets.lengths().tolist() == [0, 0, 0, 0, 2, 2, 2]
+    for table in ("favourite", "dismissal"):
+        assert sum(f"jaccard_rec_{table}" in query["sql"] for query in queries) == 1
+
+
+def test_an_item_may_have_more_tags_than_mysql_would_join(declare):
+    if connection.vendor == "mysql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET group_concat_max_len = 1024")  # MySQL's default; MariaDB's is more.
+    post = PostFactory()
+    bulk_tag((post, str(number)) for number in range(1000))
+    (tags,) = Tags().read(declare(Post), [post.pk], None).values()
+    assert sorted(tags) == sorted(Tag.objects.values_list("pk", flat=True))
