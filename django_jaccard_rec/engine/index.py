@@ -12,6 +12,8 @@ from django_jaccard_rec.engine.sets import Array, Sets, list_holders
 # Weights are multiples of this, so their sums are exact in any order: every search strategy,
 # thread count and machine arrives at the same bits, and equal scores really tie.
 WEIGHT_STEP = 2.0**-20
+# Postings shorter than this cost little to read, however many terms repeat them.
+_FEWEST_TO_MERGE = 100
 
 
 class Index(NamedTuple):
@@ -36,14 +38,35 @@ def build_index(
     places[rarest_first] = postings.starts[:-1]
     for part, (sets, _) in enumerate(parts):
         list_holders(sets, places[part_of == part], postings.members)
-    sets = postings.transpose(parts[0][0].row_count)
     weights = np.concatenate([weights for _, weights in parts])[rarest_first]
     weights = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
+    postings, weights, part_of = _merge_twins(postings, weights, part_of[rarest_first])
+    sets = postings.transpose(parts[0][0].row_count)
     if findable is not None:
         postings = postings.keep(findable[postings.members])
     sizes = sets.sums(weights[sets.members])
     index = Index(sets, postings.keep_last(max_postings), weights, sizes, np.zeros(len(sizes)))
-    return index, part_of[rarest_first]
+    return index, part_of
+
+
+def _merge_twins(postings: Sets, weights: Array, part_of: Array) -> tuple[Sets, Array, Array]:
+    """Make one term of common terms that the same rows have, such as the words of a boilerplate.
+
+    It weighs what they did together, so no score changes.
+    """
+    lengths = postings.lengths()
+    tied = (lengths[1:] == lengths[:-1]) & (lengths[1:] >= _FEWEST_TO_MERGE)
+    first_with: dict[tuple[int, bytes], int] = {}
+    kept = np.ones(len(weights), bool)
+    for term in np.flatnonzero(np.append(tied, False) | np.append(False, tied)).tolist():
+        first = first_with.setdefault((part_of[term], postings.of(term).tobytes()), term)
+        if first != term:
+            weights[first] += weights[term]
+            kept[term] = False
+    if kept.all():
+        return postings, weights, part_of
+    starts = Sets.unfilled(lengths[kept]).starts
+    return Sets(starts, postings.members[kept.repeat(lengths)]), weights[kept], part_of[kept]
 
 
 @step

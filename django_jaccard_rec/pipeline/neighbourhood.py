@@ -1,6 +1,7 @@
 """Who stands in whose related list, to find the lists that a change can reach."""
 
-from itertools import chain
+from collections.abc import Callable, Sequence
+from itertools import chain, compress
 
 import numpy as np
 
@@ -8,8 +9,7 @@ from django_jaccard_rec.engine.index import Index
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.search import lists_entered
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.keys import Key, KeyKind
-from django_jaccard_rec.listformat import decode
+from django_jaccard_rec.keys import INTEGER, Key, KeyKind
 from django_jaccard_rec.pipeline.codes import Roster, rows_of
 from django_jaccard_rec.pipeline.shelf import Shelf, relocate
 
@@ -25,15 +25,16 @@ class Neighbourhood:
         self._lowest = np.zeros(len(items))  # 0 while a list has room.
 
     def load(self, shelf: Shelf, kind: KeyKind, items: Roster) -> None:
-        length = self._entries.shape[1]
+        length, unpack = self._entries.shape[1], _unpacker(kind, items)
         for page in shelf.pages("entry_keys", "entry_scores"):
-            owners = rows_of((kind.parse(row[0]) for row in page), items.row_of)
-            lists = [decode(kind, keys, scores) for _, keys, scores in page]
-            rows = rows_of(chain.from_iterable(each.keys for each in lists), items.row_of)
+            texts, keys, scores = zip(*page, strict=True)
+            owners = rows_of(map(kind.parse, texts), items.row_of)
+            rows, lengths = unpack(keys)
             entries = np.full((len(page), length), NOBODY, np.int32)
-            lengths = np.array([len(each.keys) for each in lists])
             entries[np.arange(length) < lengths[:, None]] = np.where(rows == NOBODY, _GONE, rows)
-            lowest = np.array([e.scores[-1] if len(e.keys) == length else 0 for e in lists])
+            lowest, full = np.zeros(len(page)), lengths == length
+            last = [each[8 * length - 8 : 8 * length] for each in compress(scores, full.tolist())]
+            lowest[full] = np.frombuffer(b"".join(last), "<f8")
             present = owners != NOBODY
             self._entries[owners[present]] = entries[present]
             self._lowest[owners[present]] = lowest[present]
@@ -66,3 +67,24 @@ class Neighbourhood:
         self._entries[lists.owners], self._lowest[lists.owners] = lists.rows, lists.scores[:, -1]
         owners: Array = lists.owners[(before != np.sort(lists.rows)).any(axis=1)]
         return owners
+
+
+def _unpacker(kind: KeyKind, items: Roster) -> Callable[[Sequence[bytes]], tuple[Array, Array]]:
+    """From lists of packed keys to each key's row or NOBODY, and each list's length."""
+
+    def one_by_one(packed: Sequence[bytes]) -> tuple[Array, Array]:
+        lists = [kind.unpack(bytes(each)) for each in packed]
+        return rows_of(chain(*lists), items.row_of), np.fromiter(map(len, lists), int)
+
+    if not (kind.width and items.keys):
+        return one_by_one
+    # Read like this, packed keys sort as the keys do.
+    known = np.frombuffer(kind.pack(items.keys), "<i8" if kind is INTEGER else f"S{kind.width}")
+
+    def at_once(packed: Sequence[bytes]) -> tuple[Array, Array]:
+        keys = np.frombuffer(b"".join(packed), known.dtype)
+        rows = known[:-1].searchsorted(keys)
+        lengths = np.fromiter(map(len, packed), int) // known.itemsize
+        return np.where(known[rows] == keys, rows, NOBODY), lengths
+
+    return at_once

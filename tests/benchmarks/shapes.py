@@ -8,6 +8,7 @@ from tests.sandbox.site import new_site
 SHAPES = {
     "one tag on every item": "one_tag",
     "identical sets": "identical",
+    "the same 60 words on every item": "boilerplate",
     "one post that every user favourited (a user per item)": "one_hit",
     "one user with half the items as favourites": "hoarder",
     "a partition per 10 items": "partitions",
@@ -45,4 +46,5 @@ def build(shape, items):
         liked += [(user, 1) for user in everyone]
     elif shape == "hoarder":
         liked += [(1, item) for item in everyone[::2]]
-    fill([""] * items, tags, liked, sections=items // 10)
+    title = " ".join(f"w{n}" for n in range(60 if shape == "boilerplate" else 0))
+    fill([title] * items, tags, liked, sections=items // 10)

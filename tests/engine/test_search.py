@@ -81,3 +81,27 @@ def test_a_newcomer_enters_lists_whose_lowest_score_it_reaches():
     index, _ = build_index((sets, np.ones(3)))
     entered = lists_entered(index, np.array([0]), np.array([0, 0.5, 0.6, 0]))
     assert entered.tolist() == [False, True, False, False]
+
+
+def test_terms_that_the_same_rows_have_are_merged_within_each_part():
+    rng, rows = np.random.default_rng(0), 240
+    # Terms 0 to 29 are on the even rows, and as many again on the odd ones.
+    boilerplate = [{*range(row % 2 * 30, row % 2 * 30 + 30)} for row in range(rows)]
+    own = [each | {int(rng.integers(60, 90))} for each in boilerplate]
+    parts = [
+        (Sets.from_pairs(*np.array([(r, t) for r, s in enumerate(sets) for t in s]).T, rows), w)
+        for sets, w in [(own, rng.random(90)), (boilerplate, rng.random(60))]
+    ]
+    index, part_of = build_index(*parts)
+    assert np.bincount(part_of).tolist() == [32, 2]
+
+    plain = [a | {90 + term for term in b} for a, b in zip(own, boilerplate, strict=True)]
+    grid = [reference.on_grid(weight) for _, weights in parts for weight in weights.tolist()]
+    expected = {
+        a: reference.best(
+            {b: reference.jaccard(plain[a], plain[b], grid) for b in range(rows) if b != a}, 20
+        )
+        for a in range(0, rows, 7)
+    }
+    for first_common in (0, 30, 34):
+        assert expected.items() <= search(index, 20, first_common).items()
