@@ -18,7 +18,7 @@ from django_jaccard_rec.pipeline.runs import admitted, baseline
 from django_jaccard_rec.recommenders import Recommender
 
 if TYPE_CHECKING:
-    from django_jaccard_rec.pipeline.refresh import Memory
+    from django_jaccard_rec.pipeline.memory import Memory
 
 LONG_WAIT = 3600.0
 SHORT_WAIT = 0.5
@@ -86,7 +86,8 @@ class Recomputer:
         return run
 
     def _work(self, run: Run) -> None:
-        from django_jaccard_rec.pipeline.refresh import Memory, Refresh
+        from django_jaccard_rec.pipeline.memory import Memory
+        from django_jaccard_rec.pipeline.refresh import Refresh
 
         remembered, self._memory = self._memory, None  # A failure leaves it half updated.
         previous = [] if run.full else baseline(run.model_id, run.declaration, before=run)

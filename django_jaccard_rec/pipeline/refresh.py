@@ -4,7 +4,6 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 
 import numpy as np
-from django.contrib.auth import get_user_model
 
 from django_jaccard_rec.cleanup import sweep, sweep_unregistered
 from django_jaccard_rec.engine.items import ItemSpace
@@ -13,13 +12,12 @@ from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.engine.threads import available_cores
 from django_jaccard_rec.engine.users import UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
-from django_jaccard_rec.keys import Key, key_kind, type_id, type_ids_in
+from django_jaccard_rec.keys import key_kind, type_id, type_ids_in
 from django_jaccard_rec.models import ListKind, Run, StoredList
 from django_jaccard_rec.pipeline.across import joint_space
 from django_jaccard_rec.pipeline.catalogue import Catalogue, Tastes
-from django_jaccard_rec.pipeline.codes import Roster, rows_of
 from django_jaccard_rec.pipeline.membership import Membership, membership_digest, read_memberships
-from django_jaccard_rec.pipeline.neighbourhood import Neighbourhood
+from django_jaccard_rec.pipeline.memory import Memory, Owners
 from django_jaccard_rec.pipeline.popular import store_popular
 from django_jaccard_rec.pipeline.progress import Progress, Stage
 from django_jaccard_rec.pipeline.runs import Fence
@@ -28,22 +26,10 @@ from django_jaccard_rec.pipeline.statistics import Statistics
 from django_jaccard_rec.recommenders import Recommender
 
 
-class Memory:
-    """What a run reads from the database, and a worker keeps between runs."""
-
-    def __init__(self, recommender: Recommender, *, tracks_entries: bool) -> None:
-        model, user = recommender.model, get_user_model()
-        self.catalogue = Catalogue(recommender)
-        self.related = Shelf(model, ListKind.RELATED, model, model)
-        self.similar_users = Shelf(model, ListKind.SIMILAR_USERS, user, user)
-        self.recommended = Shelf(model, ListKind.RECOMMENDED, user, model)
-        self.tracks_entries = tracks_entries
-        self.neighbourhood: Neighbourhood | None = None
-
-
 class Refresh:
     def __init__(self, memory: Memory, run: Run, progress: Progress, threads: int | None) -> None:
         self.fence = Fence(run)
+        self._owners = Owners(memory, run, self.fence)
         self._memory, self._run, self._progress = memory, run, progress
         self._threads = threads or available_cores()
         self._catalogue = memory.catalogue
@@ -65,12 +51,12 @@ class Refresh:
             self._users = UserSpace(
                 tastes.favourites, tastes.dismissals, catalogue.partitions, scoring
             )
-            owners = self._pick_items(marked)
+            owners = self._owners.items(marked, self._items.index)
             # A deleted user's lists go at once, and leave only a blank mark.
-            users_left = self._align_users(tastes) or "" in marks
+            users_left = self._owners.align_users(tastes) or "" in marks
 
         if self._run.full:
-            users = self._shard_of(tastes.users)
+            users = self._owners.in_shard(tastes.users)
             table = self._table_for(users)
             self._relate(owners, table)
             with self._stage("recommendations", len(users)) as stage:
@@ -87,39 +73,6 @@ class Refresh:
 
     def _stage(self, name: str, count: int) -> AbstractContextManager[Stage]:
         return self._progress.stage(self._run.stages, name, count)
-
-    def _shard_of(self, roster: Roster) -> Array:
-        """Split by a hash of the key, so that shards agree even if they read different items."""
-        return np.flatnonzero(roster.codes % np.uint64(self._run.shards) == self._run.shard - 1)
-
-    def _align(self, shelf: Shelf, owners: Roster, fingerprints: Array, entries: Roster) -> bool:
-        """Remove the lists of owners who have left, and say whether there were any."""
-        left = Roster(shelf.align(owners, fingerprints, entries))
-        shelf.remove([left.keys[row] for row in self._shard_of(left).tolist()], self.fence)
-        return bool(left)
-
-    def _pick_items(self, marked: Collection[Key]) -> Array:
-        memory, items = self._memory, self._catalogue.items
-        self._align(memory.related, items, self._catalogue.fingerprints(), items)
-        if memory.neighbourhood:
-            memory.neighbourhood.align(items)
-        elif memory.tracks_entries:
-            memory.neighbourhood = Neighbourhood(items, self._recommender.stored)
-            if not self._run.full:
-                memory.neighbourhood.load(memory.related, key_kind(self._recommender.model), items)
-        if self._run.full or not memory.neighbourhood:
-            return self._shard_of(items)
-        rows = rows_of(marked, items.row_of)
-        rows = rows[rows != NOBODY]
-        changed = memory.related.outdated()
-        changed[rows] = True
-        memory.related.distrust(rows)
-        return np.flatnonzero(memory.neighbourhood.reached_by(changed, self._items.index))
-
-    def _align_users(self, tastes: Tastes) -> bool:
-        memory, users = self._memory, tastes.users
-        self._align(memory.similar_users, users, tastes.fingerprints, users)
-        return self._align(memory.recommended, users, tastes.fingerprints, self._catalogue.items)
 
     def _table_for(self, users: Array) -> RelatedTable:
         needed = self._users.items_needed(users)
@@ -173,31 +126,21 @@ class Refresh:
         return np.concatenate(neighbours)
 
     def _recommend_affected(self, tastes: Tastes, altered_items: Array, users_left: bool) -> None:
-        scoring = self._recommender.scoring
-        changed = self._memory.recommended.outdated() | self._memory.similar_users.outdated()
-        if scoring.neighbours is None and (users_left or changed.any()):
-            # When everyone votes, a favourite reaches the neighbours of neighbours: nearly all.
-            changed[:] = True
-        users = np.flatnonzero(changed)
-        with self._stage("recommendations", len(users)) as stage:
-            neighbours = self._recommend(users, self._table_for(users), stage)
-
-        altered = np.zeros(len(self._catalogue.items), np.int32)
-        altered[altered_items] = scoring.likeness > 0
-        affected = tastes.favourites.sums(altered[tastes.favourites.members]) > 0
-        affected[neighbours] = True
-        users = np.flatnonzero(affected & ~changed)
-        with self._stage("recommendations near them", len(users)) as stage:
-            self._recommend(users, self._table_for(users), stage)
+        changed = self._owners.changed_users(users_left)
+        with self._stage("recommendations", len(changed)) as stage:
+            similar = self._recommend(changed, self._table_for(changed), stage)
+        near = self._owners.users_near(tastes, changed, similar, altered_items)
+        with self._stage("recommendations near them", len(near)) as stage:
+            self._recommend(near, self._table_for(near), stage)
 
     def _relate_across(self, target: Recommender, membership: Membership) -> None:
         model, items = self._recommender.model, self._catalogue.items
-        owners = self._shard_of(items)
+        owners = self._owners.in_shard(items)
         with self._stage(f"related {target.model._meta.label}", len(owners)) as stage:
             others = Catalogue.read(target, membership)
             space, rows = joint_space(self._catalogue, others)
             shelf = Shelf(model, ListKind.RELATED, model, target.model)
-            self._align(shelf, items, self._catalogue.fingerprints(), others.items)
+            self._owners.align(shelf, items, self._catalogue.fingerprints(), others.items)
 
             def pack(lists: Lists) -> tuple[Packed, int]:
                 own_rows = lists.owners - len(others.items)
