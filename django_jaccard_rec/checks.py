@@ -26,7 +26,7 @@ def check_recommenders(app_configs: Any = None, **kwargs: Any) -> list[CheckMess
         Error(message, hint=hint, obj=_name(recommender), id=f"jaccard_rec.E{number:03}")
         for recommender in recommenders.values()
         if app_configs is None or recommender.model._meta.app_config in app_configs
-        for number, message, hint in problems_of(recommender)
+        for number, message, hint in [*problems_of(recommender), *_languages(recommender)]
     ]
 
 
@@ -110,12 +110,17 @@ def _words(model: type[Model], feature: Words) -> Problems:
             yield 6, f"{feature!r} names the relation {lookup!r}, which has no words.", hint
     if not (isinstance(feature.min_length, int) and feature.min_length >= 1):
         yield 6, f"min_length of {feature!r} must be 1 or more.", "The default is 2."
-    if feature.language not in (None, "auto"):
-        from django_jaccard_rec.words import is_supported
 
-        if not (isinstance(feature.language, str) and is_supported(feature.language)):
-            hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
-            yield 6, f"The language of {feature!r} is not known.", hint
+
+def _languages(recommender: Recommender) -> Problems:
+    """Not among `problems_of`, which every process runs at start: it loads the word libraries."""
+    for feature in _listed(recommender):
+        if isinstance(feature, Words) and feature.language not in (None, "auto"):
+            from django_jaccard_rec.words import is_supported
+
+            if not (isinstance(feature.language, str) and is_supported(feature.language)):
+                hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
+                yield 6, f"The language of {feature!r} is not known.", hint
 
 
 def _partitions(recommender: Recommender) -> Problems:

@@ -4,6 +4,8 @@ import sys
 
 from django.db import connection
 
+from tests.sandbox.site import Site
+
 SCRIPT = """
 import sys
 
@@ -44,3 +46,8 @@ def test_a_request_imports_neither_numpy_nor_numba(transactional_db, posts, pyte
         text=True,
     )
     assert output.splitlines() == ["True True", "[]"]
+
+
+def test_naming_a_language_loads_no_word_library_at_start():
+    script = "import sys, django; django.setup(); print('Stemmer' in sys.modules)"
+    assert Site("sqlite://:memory:", {"language": "de"}).python("-c", script) == "False\n"

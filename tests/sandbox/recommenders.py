@@ -5,7 +5,8 @@ from django_jaccard_rec.features import Fans, Tags, Words
 from django_jaccard_rec.recommenders import PlainRecommender, Recommender, Scoring, register
 
 OPTIONS = settings.SANDBOX
-FEATURES = {"tags": Tags(), "title": Words("title"), "body": Words("body"), "fans": Fans()}
+WORDS = {name: Words(name, language=OPTIONS.get("language", "auto")) for name in ("title", "body")}
+FEATURES = {"tags": Tags(), "fans": Fans(), **WORDS}
 Base = PlainRecommender if OPTIONS.get("plain") else Recommender
 
 
