@@ -18,6 +18,11 @@ from django_jaccard_rec.engine.ranking import (
 )
 from django_jaccard_rec.engine.sets import Array
 
+_PREFETCHED_ROWS = 48
+_PREFETCHED_TERMS = 2
+# Signatures overrate some rows, so one in this many is looked at before the rest are dismissed.
+_OVERRATED = 8
+
 
 class Query(NamedTuple):
     """A thread's working memory for the common terms of one query."""
@@ -80,6 +85,7 @@ def _bound_scores(
     # Loops without branches: the processor waits for many rows' memory at once in the first,
     # and works on several rows at once in the others.
     for at in range(count):
+        prefetch(pairs.sizes, found.rows[min(at + _PREFETCHED_ROWS, count)])
         row = found.rows[at]
         query.most[at] = found.totals[row]
         query.sizes[at], query.signatures[at] = pairs.sizes[row], pairs.signatures[row]
@@ -100,7 +106,7 @@ def _rank_met(
     rows, scores = out.rows[line], out.scores[line]
     own_size, last = size_with_shrink(index, out.owners[line]), len(rows) - 1
     # The highest bounds first. They are mostly true scores, which few others can still reach.
-    waiting, filled = order_best(found, count, len(rows)), 0
+    waiting, filled = order_best(found, count, max(len(rows), count // _OVERRATED)), 0
     for turn in range(2):
         for place in range(waiting if len(found.totals) > MANY_ROWS else 0):
             row = found.rows[found.order[place]]
@@ -135,6 +141,10 @@ def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, o
         _describe(index, terms, query)
 
         count = accumulate(index, owner, pairs.common_starts[owner], found)
+        # The slots of the rarest few are nearly always read, below.
+        for first in range(min(length, _PREFETCHED_TERMS)):
+            for later in range(first, length):
+                prefetch(pairs.rows, pairs.starts[slot(index, terms[first], terms[later])])
         _bound_scores(index, pairs, found, count, query, owner)
         filled = _rank_met(index, pairs, found, count, query, out, line)
 
