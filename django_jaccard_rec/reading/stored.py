@@ -52,11 +52,14 @@ def item_lists(
     else:
         among, owners = f"IN ({', '.join(['%s'] * len(texts))})", texts
     lists_sql, overrides_sql = _selects(connection.alias)
-    sql = (
-        f"{lists_sql} AND owner {among} UNION ALL "
-        f"{overrides_sql} AND source_type_id = %s AND source_key {among}"
-    )
-    params = [type_id(model), ListKind.RELATED.value, type_id(target), *owners]
+    address = [type_id(model), ListKind.RELATED.value, type_id(target)]
+    if connection.vendor == "postgresql" and len(texts) > 1:
+        # One look-up each. With IN it reads all of the model's lists until they are analysed.
+        each = f"LATERAL ({lists_sql} AND owner = wanted LIMIT 1) AS list"
+        sql, params = f"SELECT list.* FROM unnest(%s::text[]) AS wanted, {each}", [texts, *address]
+    else:
+        sql, params = f"{lists_sql} AND owner {among}", [*address, *owners]
+    sql += f" UNION ALL {overrides_sql} AND source_type_id = %s AND source_key {among}"
     params += [link_type_id(target), link_type_id(model), *owners]
     lists = {text: OwnedList() for text in texts}
     _fill(lists, target, _rows(connection, sql, params))
