@@ -1,5 +1,6 @@
 """What the benchmarks call inside a site."""
 
+import os
 import random
 import time
 from statistics import median
@@ -44,7 +45,24 @@ def median_seconds(function, arguments):
     return median(map(seconds, arguments))
 
 
-def time_template_tags():
+def set_file_cache(filled):
+    """Have the system hold the database's files in memory or, for SQLite, drop them."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("CREATE EXTENSION IF NOT EXISTS pg_prewarm")
+            cursor.execute(
+                "SELECT pg_prewarm(oid, 'read') FROM pg_class"
+                " WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'i')"
+            )
+        return
+    with open(connection.settings_dict["NAME"], "rb") as file:
+        if not filled:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        while filled and file.read(2**20):
+            pass
+
+
+def time_template_tags(seed, cached=True):
     """Median seconds for each of the two tags, rendered for items and users drawn at random."""
     related = Template("{% load jaccard_rec %}{% related_items item %}")
     recommended = Template('{% load jaccard_rec %}{% recommended_items "sandbox.Item" %}')
@@ -54,10 +72,12 @@ def time_template_tags():
         assert "<a " in recommended.render(Context({"request": request}))
 
     request = RequestFactory().get("/")
-    items, users = sample(Item, 1000), sample(User, 1000)
+    items, users = sample(Item, 1000, seed), sample(User, 1000, seed)
+    set_file_cache(cached)
+    note = "" if cached else ", file not cached"
     return {
-        "`{% related_items %}`": median_seconds(
+        "`{% related_items %}`" + note: median_seconds(
             lambda i: related.render(Context({"item": i})), items
         ),
-        "`{% recommended_items %}`": median_seconds(recommend, users),
+        "`{% recommended_items %}`" + note: median_seconds(recommend, users),
     }

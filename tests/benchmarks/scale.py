@@ -55,8 +55,14 @@ def _runs(sites, options):
 
 
 def _pages(sites, options):
-    for function in ("tests.benchmarks.inside.time_template_tags", f"{__name__}.time_admin"):
-        rounds = [[site.call(function) for site in sites] for _ in range(options.rounds)]
+    def tags(site, seed, cached=True):
+        return site.call("tests.benchmarks.inside.time_template_tags", seed=seed, cached=cached)
+
+    timers = [tags, lambda site, seed: site.call(f"{__name__}.time_admin")]
+    if sites[0].url.startswith("sqlite"):
+        timers.append(partial(tags, cached=False))
+    for timer in timers:
+        rounds = [[timer(site, seed) for site in sites] for seed in range(options.rounds)]
         for name in rounds[0][0]:
             small, large = (median(each[size][name] for each in rounds) for size in (0, 1))
             yield name, f"{small * 1000:.3g} ms", f"{large * 1000:.3g} ms", times(large, small)
