@@ -105,3 +105,13 @@ def test_terms_that_the_same_rows_have_are_merged_within_each_part():
     }
     for first_common in (0, 30, 34):
         assert expected.items() <= search(index, 20, first_common).items()
+
+
+@pytest.mark.parametrize("size", [10, 20, 40])
+def test_rows_that_their_signatures_overrate_do_not_crowd_out_better_ones(size):
+    # Long sets fill their signatures, and sets of one size tie.
+    rng = np.random.default_rng(size)
+    terms = np.concatenate([rng.choice(300, size, replace=False) for _ in range(600)])
+    index, _ = build_index((Sets.from_pairs(np.arange(600).repeat(size), terms, 600), np.ones(300)))
+    for length in (1, 5):
+        assert search(index, length, first_common=60) == search(index, length, first_common=300)
