@@ -30,4 +30,5 @@ def integers_by_key(rows: QuerySet[Any], key: str, value: str) -> dict[Key, list
         return by_key(rows.values_list(key, value))
     joined = Aggregate(value, template=template, output_field=TextField())
     texts = dict(rows.values_list(key).annotate(rec_joined=joined))
-    return dict(zip(texts, json.loads(f"[[{'],['.join(texts.values())}]]"), strict=False))
+    lists = json.loads(f"[[{'],['.join(texts.values())}]]") if texts else []
+    return dict(zip(texts, lists, strict=True))

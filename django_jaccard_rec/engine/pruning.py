@@ -25,7 +25,7 @@ _OVERRATED = 8
 
 
 class Query(NamedTuple):
-    """A thread's working memory for the common terms of one query."""
+    """A thread's working memory for one query: its common terms, and what they may add."""
 
     weight_of: Array  # By term; zero unless the query has it.
     weights: Array  # By position among the query's common terms, as are the next two.

@@ -83,7 +83,7 @@ def _unpacker(kind: KeyKind, items: Roster) -> Callable[[Sequence[bytes]], tuple
 
     def at_once(packed: Sequence[bytes]) -> tuple[Array, Array]:
         keys = np.frombuffer(b"".join(packed), known.dtype)
-        rows = known[:-1].searchsorted(keys)
+        rows = known[:-1].searchsorted(keys)  # A key past the last then lands on the last.
         lengths = np.fromiter(map(len, packed), int) // known.itemsize
         return np.where(known[rows] == keys, rows, NOBODY), lengths
 

@@ -54,7 +54,8 @@ def item_lists(
     lists_sql, overrides_sql = _selects(connection.alias)
     address = [type_id(model), ListKind.RELATED.value, type_id(target)]
     if connection.vendor == "postgresql" and len(texts) > 1:
-        # One look-up each. With IN it reads all of the model's lists until they are analysed.
+        # With IN it reads all of the model's lists until they are analysed. The LIMIT keeps it
+        # from turning these look-ups back into such a join.
         each = f"LATERAL ({lists_sql} AND owner = wanted LIMIT 1) AS list"
         sql, params = f"SELECT list.* FROM unnest(%s::text[]) AS wanted, {each}", [texts, *address]
     else:

@@ -46,7 +46,7 @@ def _runs(sites, options):
         ),
     }
     for name, case in cases.items():
-        rounds = options.rounds if "empty store" in name else 1
+        rounds = options.rounds if name.startswith(("whole", "again")) else 1
         small, large = in_turn([partial(case, site) for site in sites], rounds)
         yield name, small, large, times(large.seconds, small.seconds)
         if "--shard" in name:  # Else the next run would be a full one.

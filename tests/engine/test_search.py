@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from django_jaccard_rec.engine.index import build_index
+from django_jaccard_rec.engine.prefetch import MANY_ROWS
 from django_jaccard_rec.engine.ranking import Lists
 from django_jaccard_rec.engine.search import Search, lists_entered
 from django_jaccard_rec.engine.sets import Sets
@@ -16,8 +17,8 @@ def skewed(rng, rows, terms, longest):
     return Sets.from_pairs(np.arange(rows).repeat(lengths), members, rows)
 
 
-def search(index, length, first_common=None, threads=1):
-    owners = np.arange(index.sets.row_count)
+def search(index, length, first_common=None, threads=1, every=1):
+    owners = np.arange(0, index.sets.row_count, every)
     searcher = Search(index, owners, first_common)
 
     def work(batch, scratch):
@@ -68,10 +69,9 @@ def test_popular_terms_are_searched_by_pairs_with_the_same_answer():
 
 
 def test_identical_sets_tie_by_row():
-    rows = np.arange(5000)
-    index, _ = build_index(
-        (Sets.from_pairs(rows.repeat(3), np.tile([0, 1, 2], 5000), 5000), np.ones(3))
-    )
+    # Each term also has a row to itself, or they would be merged.
+    rows = np.append(np.arange(5000).repeat(3), [5000, 5001, 5002])
+    index, _ = build_index((Sets.from_pairs(rows, np.tile([0, 1, 2], 5001), 5003), np.ones(3)))
     lists = search(index, 2)
     assert (lists[0], lists[4999]) == ([(1, 1.0), (2, 1.0)], [(0, 1.0), (1, 1.0)])
 
@@ -115,3 +115,9 @@ def test_rows_that_their_signatures_overrate_do_not_crowd_out_better_ones(size):
     index, _ = build_index((Sets.from_pairs(np.arange(600).repeat(size), terms, 600), np.ones(300)))
     for length in (1, 5):
         assert search(index, length, first_common=60) == search(index, length, first_common=300)
+
+
+def test_an_index_too_large_for_the_processors_cache_gives_the_same_answer():
+    sets = skewed(np.random.default_rng(0), MANY_ROWS + 1, 5000, 6)
+    index, _ = build_index((sets, np.ones(5000)))
+    assert search(index, 10, 4800, every=2000) == search(index, 10, 5000, every=2000)

@@ -1,4 +1,5 @@
 import random
+from uuid import UUID
 
 import pytest
 from django.contrib.auth import get_user_model
@@ -211,3 +212,20 @@ def test_an_empty_database_and_an_item_without_features_are_no_errors():
     post.delete()
     recompute(changed=True)
     assert not StoredList.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("factory", "keys"),
+    [(PostFactory, [-7, -1, 3, 4, 300]), (ProductFactory, [UUID(int=n << 124) for n in range(5)])],
+)
+def test_deleting_the_last_key_refreshes_only_the_list_that_held_it(declare, factory, keys):
+    model = factory._meta.model
+    declare(model, PlainRecommender, features=[Words("title")])
+    titles = ["Tea", "Tea", "Tea", "Milk", "Milk"]
+    items = [factory(id=key, title=title) for key, title in zip(keys, titles, strict=True)]
+    recompute(model._meta.label)
+    items[-1].delete()
+    recompute(model._meta.label, changed=True)
+    counts = {stage["name"]: stage["count"] for stage in Run.objects.latest("pk").stages}
+    assert counts["related items"] == 1
+    assert stored(model)[keys[3]] == []
