@@ -7,7 +7,7 @@ import numpy as np
 from django_jaccard_rec.engine.jit import step
 from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import Candidates, add
-from django_jaccard_rec.engine.sets import Array, Sets, list_holders
+from django_jaccard_rec.engine.sets import Array, Sets, list_holders, starts_for
 
 # Weights are multiples of this, so their sums are exact in any order: every search strategy,
 # thread count and machine arrives at the same bits, and equal scores really tie.
@@ -65,7 +65,7 @@ def _merge_twins(postings: Sets, weights: Array, part_of: Array) -> tuple[Sets, 
             kept[term] = False
     if kept.all():
         return postings, weights, part_of
-    starts = Sets.unfilled(lengths[kept]).starts
+    starts = starts_for(lengths[kept])
     return Sets(starts, postings.members[kept.repeat(lengths)]), weights[kept], part_of[kept]
 
 

@@ -35,8 +35,7 @@ class Sets(NamedTuple):
 
     @classmethod
     def unfilled(cls, lengths: Array) -> "Sets":
-        starts = np.zeros(len(lengths) + 1, np.int64)
-        lengths.cumsum(out=starts[1:])
+        starts = starts_for(lengths)
         return cls(starts, np.empty(starts[-1], np.int32))
 
     @property
@@ -77,8 +76,7 @@ class Sets(NamedTuple):
 
     def keep(self, wanted: Array) -> "Sets":
         """Only the members where `wanted`, which has one element per member."""
-        starts = np.concatenate(([0], self.sums(wanted.astype(np.int32)).cumsum(dtype=np.int64)))
-        return Sets(starts, self.members[wanted])
+        return Sets(starts_for(self.sums(wanted.astype(np.int32))), self.members[wanted])
 
     def keep_last(self, limit: int | None) -> "Sets":
         """At most the `limit` largest members of each set."""
@@ -92,6 +90,12 @@ class Sets(NamedTuple):
         chosen = np.zeros(self.row_count, bool)
         chosen[rows] = True
         return np.flatnonzero(np.bincount(self.members[chosen.repeat(self.lengths())]))
+
+
+def starts_for(lengths: Array) -> Array:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(dtype=np.int64, out=starts[1:])
+    return starts
 
 
 @kernel

@@ -93,12 +93,13 @@ class Catalogue:
         for column in columns:
             column.carry_over(moved)
         keys = [items.keys[row] for row in np.flatnonzero(unread).tolist()]
-        sources = {
-            column: using
-            for column in columns
-            for using in [router.db_for_write(column.feature.table(self.recommender))]
-            if len(keys) <= ITEMS_PER_QUERY or not column.feature.is_unused(self.recommender, using)
-        }
+        sources = {}
+        for column in columns:
+            using = router.db_for_write(column.feature.table(self.recommender))
+            # Asking first saves nothing where one query reads all the items.
+            if len(keys) > ITEMS_PER_QUERY and column.feature.is_unused(self.recommender, using):
+                continue
+            sources[column] = using
         for start in range(0, len(keys), ITEMS_PER_QUERY):
             batch = keys[start : start + ITEMS_PER_QUERY]
             for column, using in sources.items():

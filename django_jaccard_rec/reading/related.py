@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
+from django_jaccard_rec.grouping import by_key
 from django_jaccard_rec.keys import Key, KeyIn, key_of
 from django_jaccard_rec.reading.arguments import (
     as_objects,
@@ -57,9 +58,7 @@ def prefetch_related_items(
 ) -> None:
     """Read the lists of all `objs` at once, for `related_items` calls with the same arguments."""
     check_count(count)
-    groups: dict[Recommender, list[Model]] = {}
-    for obj in as_objects(objs):
-        groups.setdefault(recommender_of(obj), []).append(obj)
+    groups = by_key((recommender_of(obj), obj) for obj in as_objects(objs))
     for source, owners in groups.items():
         target, queryset = target_of(source, model), narrowed_to(model, queryset)
         lists = _lists(source, target, owners, visible(target, user, queryset), count)

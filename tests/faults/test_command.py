@@ -94,7 +94,7 @@ def test_bad_arguments_are_refused_before_any_work(arguments, message):
 
 def test_compiled_kernels_are_loaded_without_numbas_compiler(site):
     site.manage("recompute_recommendations")
-    with site.start("-X", "importtime", "-m", "django", "recompute_recommendations") as process:
+    with site.start("-X", "importtime", *COMMAND) as process:
         out, log = process.communicate()
     assert "full run" in out
     assert process.returncode == 0
