@@ -12,9 +12,9 @@ class JaccardRecConfig(AppConfig):
 
     def ready(self) -> None:
         from django_jaccard_rec.checks import check_recommenders, check_task, problems_of
-        from django_jaccard_rec.cleanup import connect_cleanup
         from django_jaccard_rec.registry import recommenders
-        from django_jaccard_rec.triggers import connect_triggers
+        from django_jaccard_rec.tracking.orphans import connect_cleanup
+        from django_jaccard_rec.tracking.receivers import connect_triggers
 
         autodiscover_modules("recommenders")
         connect_cleanup()

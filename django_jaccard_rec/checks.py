@@ -10,13 +10,13 @@ from django.core.exceptions import FieldError, ImproperlyConfigured
 from django.db.models import Model
 from django.db.models.sql import Query
 
-from django_jaccard_rec.debounce import refresh_delay, task_problem
+from django_jaccard_rec.db.keys import key_kind, root_model
+from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.features import Feature, FieldFeature, Words
-from django_jaccard_rec.keys import key_kind, root_model
 from django_jaccard_rec.limits import MAX_FEATURES, MAX_STORED, MAX_WEIGHT
-from django_jaccard_rec.paths import fields_along
 from django_jaccard_rec.recommenders import Recommender, Scoring
 from django_jaccard_rec.registry import recommender_for, recommenders
+from django_jaccard_rec.tracking.scheduling import refresh_delay, task_problem
 
 Problems = Iterator[tuple[int, str, str]]  # Number, message and hint.
 
@@ -116,7 +116,7 @@ def _languages(recommender: Recommender) -> Problems:
     """Not among `problems_of`, which every process runs at start: it loads the word libraries."""
     for feature in _listed(recommender):
         if isinstance(feature, Words) and feature.language not in (None, "auto"):
-            from django_jaccard_rec.words import is_supported
+            from django_jaccard_rec.text.stemming import is_supported
 
             if not (isinstance(feature.language, str) and is_supported(feature.language)):
                 hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'

@@ -11,9 +11,11 @@ from django.db import connections
 from django.db.models import Model
 from django.utils import timezone
 
-from django_jaccard_rec.changes import mark_changed
-from django_jaccard_rec.keys import Key, key_of
-from django_jaccard_rec.linking import (
+from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.models import Dismissal, Favourite
+from django_jaccard_rec.registry import find_recommender
+from django_jaccard_rec.tracking.changes import mark_changed
+from django_jaccard_rec.writing.links import (
     Batch,
     import_links,
     insert_links,
@@ -21,8 +23,6 @@ from django_jaccard_rec.linking import (
     storable_key,
     writing,
 )
-from django_jaccard_rec.models import Dismissal, Favourite
-from django_jaccard_rec.registry import find_recommender
 
 __all__ = ["bulk_favourite", "dismiss", "favourite", "undismiss", "unfavourite"]
 

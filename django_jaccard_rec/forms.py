@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.utils.translation import gettext_lazy as _
 
-from django_jaccard_rec.folding import fold
 from django_jaccard_rec.tags import format_tags, parse_tags, tags_of
+from django_jaccard_rec.text.folding import fold
 
 __all__ = ["TagField", "TaggedModelForm"]
 

@@ -18,13 +18,13 @@ from django.urls import NoReverseMatch, reverse
 from django.utils.functional import SimpleLazyObject
 from django.utils.safestring import SafeString
 
-from django_jaccard_rec.keys import Key, key_of
+from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.explanations.building import add_explanations
 from django_jaccard_rec.reading import personal, related
-from django_jaccard_rec.reading.arguments import check_count, is_saved, model_of
-from django_jaccard_rec.reading.explaining import add_explanations
-from django_jaccard_rec.reading.tastes import dismissals_by, favourites_by, keys_of
-from django_jaccard_rec.reading.visibility import Narrowing, as_reader
+from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.arguments import check_count, is_saved, model_of
+from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader
 from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.tags import most_common, tags_of
 

@@ -2,14 +2,14 @@
 
 from asgiref.sync import sync_to_async
 
+from django_jaccard_rec.explanations.building import explain
 from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite, undismiss, unfavourite
-from django_jaccard_rec.overrides import block, clear_override, pin
 from django_jaccard_rec.reading.basket import recommended_from
-from django_jaccard_rec.reading.explaining import explain
+from django_jaccard_rec.reading.interactions import favourites_of
 from django_jaccard_rec.reading.personal import recommended_for, similar_users
 from django_jaccard_rec.reading.related import prefetch_related_items, related_items, score_unsaved
-from django_jaccard_rec.reading.tastes import favourites_of
 from django_jaccard_rec.tags import bulk_tag, format_tags, most_common, parse_tags, tags_of
+from django_jaccard_rec.writing.overrides import block, clear_override, pin
 
 __all__ = [
     "ablock",

@@ -15,10 +15,10 @@ from django.views.decorators.csrf import csrf_protect
 from django.views.generic.base import ContextMixin, View
 
 from django_jaccard_rec.favourites import dismiss, favourite, undismiss, unfavourite
-from django_jaccard_rec.reading.arguments import parse_key
 from django_jaccard_rec.reading.personal import recommended_for
 from django_jaccard_rec.reading.related import related_items
-from django_jaccard_rec.reading.visibility import visible
+from django_jaccard_rec.recommenders.arguments import parse_key
+from django_jaccard_rec.recommenders.visibility import visible
 from django_jaccard_rec.registry import recommenders
 
 __all__ = ["RecommendedItemsMixin", "RelatedItemsMixin"]

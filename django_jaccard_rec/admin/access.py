@@ -10,9 +10,9 @@ from django.contrib.auth import get_permission_codename
 from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.urls import NoReverseMatch, reverse
 
-from django_jaccard_rec.keys import Key
-from django_jaccard_rec.reading.arguments import parse_key
-from django_jaccard_rec.reading.entries import load
+from django_jaccard_rec.db.keys import Key
+from django_jaccard_rec.reading.instances import load
+from django_jaccard_rec.recommenders.arguments import parse_key
 
 VIEW_LISTS = "jaccard_rec.view_storedlist"
 VIEW_RUNS = "jaccard_rec.view_run"

@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
-from django_jaccard_rec.keys import Key
+from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.models import Favourite
 
 

@@ -13,16 +13,16 @@ from django.utils.translation import gettext as _
 
 from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.rows import Row, item_rows, user_rows
+from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.explanations.building import inspect_list
 from django_jaccard_rec.features import Fans, Feature
-from django_jaccard_rec.keys import Key, key_of
 from django_jaccard_rec.models import ListKind
-from django_jaccard_rec.reading.entries import load
-from django_jaccard_rec.reading.explaining import inspect_list
+from django_jaccard_rec.reading.instances import load
+from django_jaccard_rec.reading.interactions import newest_favourites
 from django_jaccard_rec.reading.partitions import PartitionCheck
 from django_jaccard_rec.reading.stored import user_list
-from django_jaccard_rec.reading.tastes import newest_favourites
-from django_jaccard_rec.reading.visibility import visible
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.visibility import visible
 from django_jaccard_rec.registry import find_recommender, recommender_for, recommenders
 
 _FAVOURITES_READ = 20

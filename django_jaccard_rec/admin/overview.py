@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.histogram import histogram
 from django_jaccard_rec.admin.runs import with_outcome
-from django_jaccard_rec.keys import key_kind, type_id
+from django_jaccard_rec.db.keys import key_kind, type_id
 from django_jaccard_rec.models import Change, Run
 
 CHANGES_COUNTED = 1000

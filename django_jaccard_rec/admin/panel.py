@@ -19,7 +19,7 @@ from django_jaccard_rec.admin.lists import ScoredList, lists_of
 from django_jaccard_rec.admin.rows import bars, longest_part
 from django_jaccard_rec.admin.search import SearchForm, search
 from django_jaccard_rec.models import ListKind, Override
-from django_jaccard_rec.overrides import block, clear_override, pin
+from django_jaccard_rec.writing.overrides import block, clear_override, pin
 
 MEDIA = forms.Media(css={"all": ["jaccard_rec/scores.css"]}, js=["jaccard_rec/scores.js"])
 _ACTIONS = {

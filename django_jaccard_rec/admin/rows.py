@@ -7,9 +7,9 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.admin.access import Access, Link
-from django_jaccard_rec.keys import Key, KeyIn
-from django_jaccard_rec.reading.explaining import InspectedEntry
-from django_jaccard_rec.reading.explanations import Part
+from django_jaccard_rec.db.keys import Key, KeyIn
+from django_jaccard_rec.explanations.building import InspectedEntry
+from django_jaccard_rec.explanations.results import Part
 from django_jaccard_rec.reading.stored import OwnedList
 
 _TERMS_SHOWN = 8

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
-from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.registry import recommenders
 

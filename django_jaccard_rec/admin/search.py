@@ -10,7 +10,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.admin.access import Access, Link
-from django_jaccard_rec.keys import Key
+from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 
 RESULTS_SHOWN = 20

@@ -14,8 +14,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
+from django_jaccard_rec.db.keys import KeyIn
 from django_jaccard_rec.forms import TagField
-from django_jaccard_rec.keys import KeyIn
 from django_jaccard_rec.models import RecommendableMixin, Tag, TaggedItem
 from django_jaccard_rec.tags import merge_tags
 from django_jaccard_rec.tags.suggestions import suggest

@@ -6,10 +6,10 @@ from celery import group, shared_task
 from django.db import router, transaction
 from django.db.models import Model
 
-from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.limits import MAX_SHARDS
 from django_jaccard_rec.models import Run
-from django_jaccard_rec.pipeline.fanout import MOST_ATTEMPTS, fail, run_shard
+from django_jaccard_rec.pipeline.runs.shards import MOST_ATTEMPTS, fail, run_shard
 from django_jaccard_rec.registry import recommender_for
 
 __all__ = ["recompute_in_shards"]

@@ -17,11 +17,11 @@ from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
 from django_jaccard_rec import shortcuts
+from django_jaccard_rec.explanations.building import add_explanations
 from django_jaccard_rec.limits import MAX_COUNT
-from django_jaccard_rec.reading.explaining import add_explanations
-from django_jaccard_rec.reading.visibility import as_reader, visible
+from django_jaccard_rec.recommenders.visibility import as_reader, visible
 from django_jaccard_rec.registry import recommender_for
-from django_jaccard_rec.tagtext import clean_names
+from django_jaccard_rec.text.tag_names import clean_names
 
 __all__ = ["RecommendationsMixin", "TagField", "TaggedSerializerMixin"]
 

@@ -5,9 +5,9 @@ from importlib import import_module
 import django
 from django.db import router
 
-from django_jaccard_rec.debounce import refresh_on_commit
 from django_jaccard_rec.models import Change
 from django_jaccard_rec.registry import recommender_for
+from django_jaccard_rec.tracking.scheduling import refresh_on_commit
 
 _tasks = import_module("django.tasks" if django.VERSION >= (6, 0) else "django_tasks")
 
@@ -15,8 +15,8 @@ _tasks = import_module("django.tasks" if django.VERSION >= (6, 0) else "django_t
 @_tasks.task  # type: ignore[untyped-decorator]
 def refresh_changed(label: str) -> None:
     # Imported here, since requests import this module to enqueue the task.
-    from django_jaccard_rec.pipeline.recompute import SHORT_WAIT, Recomputer
-    from django_jaccard_rec.pipeline.runs import Busy
+    from django_jaccard_rec.pipeline.runs.records import Busy
+    from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
 
     recomputer = Recomputer(recommender_for(label))
     try:

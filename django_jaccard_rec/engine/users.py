@@ -9,7 +9,7 @@ from django_jaccard_rec.engine.index import build_index
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.threads import in_batches
-from django_jaccard_rec.engine.voting import Ballot, RelatedTable, Tally, vote
+from django_jaccard_rec.engine.voting import RelatedTable, VoteScratch, VotingData, vote
 from django_jaccard_rec.scoring import Scoring
 
 _Result = TypeVar("_Result")
@@ -27,7 +27,7 @@ class UserSpace:
         self._index, _ = build_index((self.counted, weights), max_postings=scoring.max_fans)
         mean_size = self._index.sizes.sum() / max(favourites.row_count, 1)
         self._index.shrink[:] = scoring.user_shrink * mean_size
-        self._ballot = Ballot(
+        self._ballot = VotingData(
             self.counted,
             favourites,
             dismissals,
@@ -53,21 +53,21 @@ class UserSpace:
         finish: Callable[[Lists, Lists], _Result],
     ) -> Iterator[_Result]:
         """Similar users and recommendations, in batches, passed through `finish` on its thread."""
-        ballot, item_count = self._ballot, len(self._ballot.partitions)
+        voting, item_count = self._ballot, len(self._ballot.partitions)
 
-        def work(batch: Array, scratch: Tally) -> _Result:
+        def work(batch: Array, scratch: VoteScratch) -> _Result:
             similar = Lists.empty(batch, length)
-            recommended = Lists.empty(batch, length, 2 if ballot.likeness else 0)
-            vote(self._index, ballot, related, scratch, similar, recommended)
+            recommended = Lists.empty(batch, length, 2 if voting.likeness else 0)
+            vote(self._index, voting, related, scratch, similar, recommended)
             return finish(similar, recommended)
 
-        def new_scratch() -> Tally:
-            return Tally(
+        def new_scratch() -> VoteScratch:
+            return VoteScratch(
                 Candidates.for_rows(self.counted.row_count),
                 Candidates.for_rows(item_count),
-                Lists.empty(users[:1], max(length, ballot.neighbours)),
+                Lists.empty(users[:1], max(length, voting.neighbours)),
                 np.zeros(item_count),
-                np.full(ballot.partitions.max(initial=0) + 1, NOBODY),
+                np.full(voting.partitions.max(initial=0) + 1, NOBODY),
             )
 
         return in_batches(work, new_scratch, users, threads)

@@ -39,7 +39,7 @@ class RelatedTable(NamedTuple):
         self.missing[lists.owners] = False
 
 
-class Ballot(NamedTuple):
+class VotingData(NamedTuple):
     counted: Sets  # Each user's favourites, capped.
     favourites: Sets
     dismissals: Sets
@@ -52,7 +52,7 @@ class Ballot(NamedTuple):
     likeness: float
 
 
-class Tally(NamedTuple):
+class VoteScratch(NamedTuple):
     """A thread's working memory."""
 
     users: Candidates
@@ -68,118 +68,123 @@ def _rounded(score: float) -> float:
 
 
 @step
-def _reset(sets: Sets, user: int, tally: Tally, total: float) -> None:
+def _reset(sets: Sets, user: int, scratch: VoteScratch, total: float) -> None:
     for at in range(sets.starts[user], sets.starts[user + 1]):
-        tally.items.totals[sets.members[at]] = total
-        tally.alike[sets.members[at]] = 0
+        scratch.items.totals[sets.members[at]] = total
+        scratch.alike[sets.members[at]] = 0
 
 
 @step
 def _count_votes(
-    ballot: Ballot, voters: Array, scores: Array, end: int, items: Candidates, count: int
+    voting: VotingData, voters: Array, scores: Array, end: int, items: Candidates, count: int
 ) -> int:
-    starts, favourites = ballot.counted
+    starts, favourites = voting.counted
     for place in range(end):
         if len(items.totals) > MANY_ROWS and place + 2 < end:
             prefetch(favourites, starts[voters[place + 2]])
             for at in range(starts[voters[place + 1]], starts[voters[place + 1] + 1]):
                 prefetch(items.totals, favourites[at])
-                prefetch(ballot.item_scales, at)
+                prefetch(voting.item_scales, at)
         voter = voters[place]
-        weight = scores[place] ** ballot.vote_power * ballot.voter_scales[voter]
+        weight = scores[place] ** voting.vote_power * voting.voter_scales[voter]
         for at in range(np.uint64(starts[voter]), np.uint64(starts[voter + 1])):
-            count = add(items, count, favourites[at], weight * ballot.item_scales[at])
+            count = add(items, count, favourites[at], weight * voting.item_scales[at])
     return count
 
 
 @step
-def _score_votes(ballot: Ballot, user: int, tally: Tally, count: int) -> float:
+def _score_votes(voting: VotingData, user: int, scratch: VoteScratch, count: int) -> float:
     """Score the items voted for, with 0 outside the user's partitions. Returns the highest."""
-    starts, favourites = ballot.favourites
+    starts, favourites = voting.favourites
     for at in range(starts[user], starts[user + 1]):
-        tally.last_seen_by[ballot.partitions[favourites[at]]] = user
-    undivided = len(tally.last_seen_by) == 1
+        scratch.last_seen_by[voting.partitions[favourites[at]]] = user
+    undivided = len(scratch.last_seen_by) == 1
     highest = 0.0
     for at in range(count):
-        item = tally.items.rows[at]
-        allowed = undivided or tally.last_seen_by[ballot.partitions[item]] == user
-        score = (tally.items.totals[item] - _NO_VOTES) * allowed
-        tally.items.scores[at], tally.items.totals[item] = score, 0.0
+        item = scratch.items.rows[at]
+        allowed = undivided or scratch.last_seen_by[voting.partitions[item]] == user
+        score = (scratch.items.totals[item] - _NO_VOTES) * allowed
+        scratch.items.scores[at], scratch.items.totals[item] = score, 0.0
         highest = score if score > highest else highest
     return highest
 
 
 @step
 def _count_likeness(
-    ballot: Ballot, related: RelatedTable, user: int, tally: Tally
+    voting: VotingData, related: RelatedTable, user: int, scratch: VoteScratch
 ) -> tuple[int, float]:
     """Each favourite is shared out over its related list. Returns the count and the highest."""
     count = 0
-    for at in range(ballot.counted.starts[user], ballot.counted.starts[user + 1]):
-        favourite = ballot.counted.members[at]
+    for at in range(voting.counted.starts[user], voting.counted.starts[user + 1]):
+        favourite = voting.counted.members[at]
         line = related.lines[favourite]
         total = 0.0
         for place in range(related.rows.shape[1]):
-            prefetch(tally.items.totals, related.rows[line, place])
-            prefetch(tally.alike, related.rows[line, place])
+            prefetch(scratch.items.totals, related.rows[line, place])
+            prefetch(scratch.alike, related.rows[line, place])
             total += related.scores[line, place] * related.scores[line, place]
-        scale = 1 / (ballot.appeal[favourite] * total)
+        scale = 1 / (voting.appeal[favourite] * total)
         for place in range(related.rows.shape[1]):
             item = related.rows[line, place]
             if item == NOBODY:
                 break
-            if not tally.items.totals[item]:
-                count = add(tally.items, count, item, _NO_VOTES)
-            tally.alike[item] += related.scores[line, place] * related.scores[line, place] * scale
+            if not scratch.items.totals[item]:
+                count = add(scratch.items, count, item, _NO_VOTES)
+            scratch.alike[item] += related.scores[line, place] * related.scores[line, place] * scale
     highest = 0.0
     for at in range(count):
-        item = tally.items.rows[at]
-        tally.alike[item] = likeness = tally.alike[item] * ballot.appeal[item]
+        item = scratch.items.rows[at]
+        scratch.alike[item] = likeness = scratch.alike[item] * voting.appeal[item]
         highest = likeness if likeness > highest else highest
     return count, highest
 
 
 @kernel
 def vote(
-    index: Index, ballot: Ballot, related: RelatedTable, tally: Tally, similar: Lists, out: Lists
+    index: Index,
+    voting: VotingData,
+    related: RelatedTable,
+    scratch: VoteScratch,
+    similar: Lists,
+    out: Lists,
 ) -> None:
-    users, items, alike = tally.users, tally.items, tally.alike
-    nearest, closeness = tally.nearest.rows[0], tally.nearest.scores[0]
+    users, items, alike = scratch.users, scratch.items, scratch.alike
+    nearest, closeness = scratch.nearest.rows[0], scratch.nearest.scores[0]
     for line in range(len(out.owners)):
         user = out.owners[line]
         # With a total that is not zero, an item is never met as a candidate.
-        _reset(ballot.favourites, user, tally, 1.0)
-        _reset(ballot.dismissals, user, tally, 1.0)
+        _reset(voting.favourites, user, scratch, 1.0)
+        _reset(voting.dismissals, user, scratch, 1.0)
 
         liked, most_alike = 0, 0.0
-        if ballot.likeness:
-            liked, most_alike = _count_likeness(ballot, related, user, tally)
+        if voting.likeness:
+            liked, most_alike = _count_likeness(voting, related, user, scratch)
 
         met = score_everyone(index, user, users)
         filled = select_best(users, met, nearest, closeness)
-        if ballot.neighbours:
-            voters = filled if filled < ballot.neighbours else ballot.neighbours
-            count = _count_votes(ballot, nearest, closeness, voters, items, liked)
+        if voting.neighbours:
+            voters = filled if filled < voting.neighbours else voting.neighbours
+            count = _count_votes(voting, nearest, closeness, voters, items, liked)
         else:
-            count = _count_votes(ballot, users.rows, users.scores, met, items, liked)
+            count = _count_votes(voting, users.rows, users.scores, met, items, liked)
         for place in range(filled):
             if place < similar.rows.shape[1]:
                 similar.rows[line, place] = nearest[place]
                 similar.scores[line, place] = closeness[place]
             nearest[place], closeness[place] = NOBODY, 0.0
 
-        most_votes = _score_votes(ballot, user, tally, count)
+        most_votes = _score_votes(voting, user, scratch, count)
         vote_scale, alike_scale = 1.0, 0.0
-        if ballot.likeness:
-            whole = 1 + ballot.likeness
+        if voting.likeness:
+            whole = 1 + voting.likeness
             vote_scale = 1 / whole / most_votes if most_votes else 0.0
-            alike_scale = ballot.likeness / whole / most_alike if most_alike else 0.0
+            alike_scale = voting.likeness / whole / most_alike if most_alike else 0.0
         for at in range(count):
             likeness = alike[items.rows[at]] * alike_scale if at < liked else 0.0
             items.scores[at] = _rounded(items.scores[at] * vote_scale + likeness)
 
         filled = select_best(items, count, out.rows[line], out.scores[line])
-        for place in range(filled if ballot.likeness else 0):
+        for place in range(filled if voting.likeness else 0):
             score = out.scores[line, place]
             likeness = _rounded(alike[out.rows[line, place]] * alike_scale)
             out.shares[line, place, 0] = share(score - likeness, score)
@@ -187,5 +192,5 @@ def vote(
 
         for at in range(liked):
             alike[items.rows[at]] = 0
-        _reset(ballot.favourites, user, tally, 0.0)
-        _reset(ballot.dismissals, user, tally, 0.0)
+        _reset(voting.favourites, user, scratch, 0.0)
+        _reset(voting.dismissals, user, scratch, 0.0)

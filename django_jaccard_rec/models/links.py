@@ -10,12 +10,12 @@ from django.db import models, router
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from django_jaccard_rec.keys import Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.db.keys import Key, key_kind, key_of, link_type_id
 from django_jaccard_rec.limits import MAX_KEY_LENGTH, MAX_TAG_LENGTH
 from django_jaccard_rec.models.fields import ExactCharField
 from django_jaccard_rec.models.tagname import TagNameField
-from django_jaccard_rec.slugs import slug_for
-from django_jaccard_rec.tagtext import MAX_FOLDED_LENGTH, clean_name
+from django_jaccard_rec.text.slugs import slug_for
+from django_jaccard_rec.text.tag_names import MAX_FOLDED_LENGTH, clean_name
 
 
 class Tag(models.Model):

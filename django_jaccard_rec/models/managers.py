@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NoReturn
 
 from django.db import models
 
-from django_jaccard_rec.keys import KeyIn, key_kind, key_of
+from django_jaccard_rec.db.keys import KeyIn, key_kind, key_of
 from django_jaccard_rec.models.links import Favourite, LinkType
 
 

@@ -5,7 +5,7 @@ from django.core.checks import CheckMessage, Error
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 
-from django_jaccard_rec.keys import key_kind
+from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.models.relations import FavouritesRelation, TagsRelation
 
 

@@ -11,7 +11,7 @@ from django.db.models.query_utils import PathInfo
 from django.db.models.sql.where import WhereNode
 from django.utils.translation import gettext_lazy as _
 
-from django_jaccard_rec.keys import key_kind
+from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.models.links import Favourite, LinkType, Tag, TaggedItem
 from django_jaccard_rec.models.managers import FavouriteManager
 

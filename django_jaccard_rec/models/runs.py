@@ -6,8 +6,8 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from django_jaccard_rec.db.locks import is_held
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
-from django_jaccard_rec.locks import is_held
 from django_jaccard_rec.models.fields import ExactCharField
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from django.db.models import Lookup, lookups
 from django.db.models.expressions import Col
 
-from django_jaccard_rec.folding import fold
 from django_jaccard_rec.models.fields import ExactCharField
+from django_jaccard_rec.text.folding import fold
 
 
 class TagNameField(ExactCharField):

@@ -6,17 +6,17 @@ from typing import Any
 from django.db.models import Choices, F, Model, Value
 from django.db.models.constants import LOOKUP_SEP
 
+from django_jaccard_rec.db.keys import Key, KeyIn
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.features import FieldFeature, Tags, Terms
-from django_jaccard_rec.keys import Key, KeyIn
 from django_jaccard_rec.limits import MAX_STORED
 from django_jaccard_rec.models import Tag
-from django_jaccard_rec.pipeline.across import joint_space
-from django_jaccard_rec.pipeline.catalogue import Catalogue
-from django_jaccard_rec.pipeline.codes import Roster
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.pipeline.data.cross_model import joint_space
+from django_jaccard_rec.pipeline.data.numbering import KeyRows
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.tags.vocabulary import name_of
-from django_jaccard_rec.tagtext import clean_names
+from django_jaccard_rec.text.tag_names import clean_names
 
 
 def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[tuple[Key, float]]:
@@ -28,7 +28,7 @@ def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[t
         )
     names = clean_names(map(name_of, tags))
     own = Catalogue(recommender)
-    own.items = Roster([0])
+    own.items = KeyRows([0])
     partition = tuple(_follow(obj, path) for path in recommender.partition_by)
     own.partitions = own.partition_labels.numbers([repr(partition) if partition else ""])
     for column in own.columns:

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.db.models import Model
 
-from django_jaccard_rec.keys import Key, key_of
+from django_jaccard_rec.db.keys import Key, key_of
 from django_jaccard_rec.limits import MAX_BASKET
-from django_jaccard_rec.reading.arguments import as_objects, check_count, recommender_of
-from django_jaccard_rec.reading.entries import Ranking, Source, first_of
+from django_jaccard_rec.reading.instances import Ranking, Source, first_of
+from django_jaccard_rec.reading.interactions import without_dismissed
 from django_jaccard_rec.reading.stored import item_lists
-from django_jaccard_rec.reading.tastes import without_dismissed
-from django_jaccard_rec.reading.visibility import Narrowing, visible
+from django_jaccard_rec.recommenders.arguments import as_objects, check_count, recommender_of
+from django_jaccard_rec.recommenders.visibility import Narrowing, visible
 
 
 def recommended_from(

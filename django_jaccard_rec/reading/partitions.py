@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import F, Model, Q, QuerySet, Subquery
 
-from django_jaccard_rec.keys import key_of
+from django_jaccard_rec.db.keys import key_of
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender

@@ -5,22 +5,22 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.db.models import Model, Q, QuerySet
 
-from django_jaccard_rec.keys import Key, key_of
+from django_jaccard_rec.db.keys import Key, key_of
 from django_jaccard_rec.models import ListKind
-from django_jaccard_rec.reading.arguments import check_count, narrowed_to
 from django_jaccard_rec.reading.basket import combined
-from django_jaccard_rec.reading.entries import Source, first_of, load, take
-from django_jaccard_rec.reading.partitions import within
-from django_jaccard_rec.reading.popular import popular
-from django_jaccard_rec.reading.stored import user_list
-from django_jaccard_rec.reading.tastes import (
+from django_jaccard_rec.reading.instances import Source, first_of, load, take
+from django_jaccard_rec.reading.interactions import (
     favourites_by,
     newest_favourites,
     without_dismissed,
     without_favourites,
 )
-from django_jaccard_rec.reading.visibility import Narrowing, as_reader, visible
+from django_jaccard_rec.reading.partitions import within
+from django_jaccard_rec.reading.popular import popular
+from django_jaccard_rec.reading.stored import user_list
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.arguments import check_count, narrowed_to
+from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader, visible
 from django_jaccard_rec.registry import recommender_for
 
 # A short list is filled from this many of the newest favourites, and from this many partitions.

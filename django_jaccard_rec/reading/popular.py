@@ -7,9 +7,9 @@ from django.db import connections
 from django.db.models import CharField, Exists, F, Model, OuterRef, QuerySet
 from django.db.models.functions import Cast, Collate
 
-from django_jaccard_rec.keys import TEXT, UNIQUE_ID, Key, KeyIn, KeyKind, key_kind, type_id
+from django_jaccard_rec.db.keys import TEXT, UNIQUE_ID, Key, KeyIn, KeyKind, key_kind, type_id
 from django_jaccard_rec.models import PopularItem
-from django_jaccard_rec.reading.entries import Ranking, Source
+from django_jaccard_rec.reading.instances import Ranking, Source
 
 
 def popular(

@@ -6,9 +6,14 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
-from django_jaccard_rec.grouping import by_key
-from django_jaccard_rec.keys import Key, KeyIn, key_of
-from django_jaccard_rec.reading.arguments import (
+from django_jaccard_rec.db.aggregates import by_key
+from django_jaccard_rec.db.keys import Key, KeyIn, key_of
+from django_jaccard_rec.reading.instances import Source, first_of, load, take
+from django_jaccard_rec.reading.partitions import Partition, PartitionCheck, within
+from django_jaccard_rec.reading.popular import popular
+from django_jaccard_rec.reading.stored import OwnedList, item_lists
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.arguments import (
     as_objects,
     check_count,
     model_of,
@@ -16,12 +21,7 @@ from django_jaccard_rec.reading.arguments import (
     recommender_of,
     target_of,
 )
-from django_jaccard_rec.reading.entries import Source, first_of, load, take
-from django_jaccard_rec.reading.partitions import Partition, PartitionCheck, within
-from django_jaccard_rec.reading.popular import popular
-from django_jaccard_rec.reading.stored import OwnedList, item_lists
-from django_jaccard_rec.reading.visibility import Narrowing, as_reader, visible
-from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader, visible
 from django_jaccard_rec.registry import recommender_for
 
 _PREFETCHED = "_jaccard_rec_prefetched"

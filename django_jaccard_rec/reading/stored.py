@@ -12,10 +12,10 @@ from typing import Any
 from django.db import connections, router
 from django.db.models import Model
 
-from django_jaccard_rec.keys import Key, key_kind, link_type_id, type_id
-from django_jaccard_rec.listformat import Entries, decode
+from django_jaccard_rec.db.keys import Key, key_kind, link_type_id, type_id
 from django_jaccard_rec.models import ListKind, Override, StoredList
-from django_jaccard_rec.reading.entries import Ranking, Source
+from django_jaccard_rec.models.list_format import Entries, decode
+from django_jaccard_rec.reading.instances import Ranking, Source
 
 _NO_ENTRIES = Entries((), (), b"")
 

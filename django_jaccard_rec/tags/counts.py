@@ -2,11 +2,11 @@ from typing import Any
 
 from django.db.models import Count, Model, QuerySet
 
-from django_jaccard_rec.keys import key_kind, root_model
+from django_jaccard_rec.db.keys import key_kind, root_model
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.models.links import LinkType
-from django_jaccard_rec.reading.arguments import check_count, narrowed_to
-from django_jaccard_rec.reading.visibility import visible
+from django_jaccard_rec.recommenders.arguments import check_count, narrowed_to
+from django_jaccard_rec.recommenders.visibility import visible
 from django_jaccard_rec.registry import find_recommender, recommender_for
 
 

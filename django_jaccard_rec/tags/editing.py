@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from django.db import connections, router
 
-from django_jaccard_rec.bulk import insert_rows
-from django_jaccard_rec.keys import KeyIn
-from django_jaccard_rec.linking import writing
+from django_jaccard_rec.db.bulk import insert_rows
+from django_jaccard_rec.db.keys import KeyIn
 from django_jaccard_rec.models import Tag, TaggedItem
+from django_jaccard_rec.writing.links import writing
 
 _ITEM_COLUMNS = ("content_type", "object_int", "object_uuid", "object_text")
 

@@ -3,10 +3,10 @@ from functools import lru_cache
 
 from django.db.models import Model
 
-from django_jaccard_rec.linking import Batch, import_links, insert_links
 from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
-from django_jaccard_rec.tagtext import clean_name
+from django_jaccard_rec.text.tag_names import clean_name
+from django_jaccard_rec.writing.links import Batch, import_links, insert_links
 
 _NAMES_REMEMBERED = 100_000
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from asgiref.sync import sync_to_async
 from django.db.models import Model
 
-from django_jaccard_rec.changes import mark_changed
-from django_jaccard_rec.keys import KeyIn
-from django_jaccard_rec.linking import insert_links, lock_item, storable_key, writing
+from django_jaccard_rec.db.keys import KeyIn
 from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.models.managers import ItemManager
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
-from django_jaccard_rec.tagtext import clean_names, format_tags
+from django_jaccard_rec.text.tag_names import clean_names, format_tags
+from django_jaccard_rec.tracking.changes import mark_changed
+from django_jaccard_rec.writing.links import insert_links, lock_item, storable_key, writing
 
 
 def tags_of(obj: Model) -> "TagManager":

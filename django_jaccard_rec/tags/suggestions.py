@@ -2,7 +2,7 @@ from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.db.models.functions import Length
 
 from django_jaccard_rec.models import Tag
-from django_jaccard_rec.tagtext import clean_name, clean_names, format_tags, split_tags
+from django_jaccard_rec.text.tag_names import clean_name, clean_names, format_tags, split_tags
 
 _MOST_SUGGESTIONS = 10
 

@@ -5,10 +5,10 @@ from itertools import count
 
 from django.db import connections
 
-from django_jaccard_rec.bulk import insert_rows
-from django_jaccard_rec.keys import KeyIn
+from django_jaccard_rec.db.bulk import insert_rows
+from django_jaccard_rec.db.keys import KeyIn
 from django_jaccard_rec.models import Tag
-from django_jaccard_rec.slugs import slug_for
+from django_jaccard_rec.text.slugs import slug_for
 
 _COLUMNS = ("folded", "name", "slug")
 

@@ -12,7 +12,7 @@ from tests.reading.helpers import favourites, recompute, tagged
 
 @pytest.fixture
 def post(live_server, settings):
-    settings.MIDDLEWARE = [*settings.MIDDLEWARE, "tests.writes.site.strict_policy"]
+    settings.MIDDLEWARE = [*settings.MIDDLEWARE, "tests.admin.tag_site.strict_policy"]
     post, other = tagged("a", title="Bread"), tagged("a", title="W" * 100)
     PostFactory(title="<b>Jam</b>")
     post.fan = favourites(UserFactory(), post)

@@ -27,9 +27,9 @@ from tests.factories import (
     ProductFactory,
     UserFactory,
 )
+from tests.queries import statements
 from tests.reading.helpers import change, favourites, hide, recompute, tagged
 from tests.testapp.models import Page, Post, Product, Review
-from tests.writes.queries import statements
 
 
 def test_an_entry_shows_its_score_parts_terms_and_links(admin_client, declare):

@@ -2,10 +2,10 @@ import pytest
 from django.core.management import call_command
 
 from django_jaccard_rec.admin.histogram import histogram
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.features import Tags
-from django_jaccard_rec.keys import type_id
 from django_jaccard_rec.models import Change, Run
-from django_jaccard_rec.pipeline.fanout import run_shard
+from django_jaccard_rec.pipeline.runs.shards import run_shard
 from django_jaccard_rec.recommenders import PlainRecommender
 from tests.admin.pages import INDEX, parse, texts
 from tests.reading.helpers import recompute, tagged

@@ -1,5 +1,5 @@
-from django_jaccard_rec.keys import type_id
-from django_jaccard_rec.locks import is_held, try_lock
+from django_jaccard_rec.db.keys import type_id
+from django_jaccard_rec.db.locks import is_held, try_lock
 from django_jaccard_rec.models import Run
 from tests.admin.pages import INDEX, RUNS, parse, texts
 from tests.reading.helpers import recompute, tagged

@@ -86,7 +86,7 @@ def publish_and_favourite():
 
 def drift():
     """Items, with their tags and favourites, arrive ten at a time, each lot followed by a run."""
-    from django_jaccard_rec.pipeline.recompute import Recomputer
+    from django_jaccard_rec.pipeline.runs.runner import Recomputer
     from django_jaccard_rec.registry import recommender_for
     from tests.benchmarks.inside import stored_lists
     from tests.sandbox.models import Item

@@ -43,7 +43,7 @@ def prepare(scratch, folder, parts):
     import numpy as np
     from scipy import sparse
 
-    from django_jaccard_rec.words import splitter_for
+    from django_jaccard_rec.text.stemming import splitter_for
     from tests.benchmarks.sparse import matrix, without_empty_rows
     from tests.sandbox.data import zipf_tags
     from tests.sandbox.files import read_rows

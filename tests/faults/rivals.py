@@ -8,8 +8,8 @@ from itertools import combinations, cycle, islice
 
 from django.db import connection
 
-from django_jaccard_rec.linking import writing
 from django_jaccard_rec.models import Run
+from django_jaccard_rec.writing.links import writing
 from tests.faults import store
 from tests.faults.jobs import BETWEEN_WRITES, command, complete
 from tests.faults.outages import cut_connections
@@ -82,7 +82,7 @@ def meet_a_withdrawing_run():
     """A run shows itself for a moment before it sees a rival. That must not force a full run."""
     store.compute(store.LONG)
     store.publish_twins()
-    admitted = ("django_jaccard_rec.pipeline.recompute:Recomputer", "_work")
+    admitted = ("django_jaccard_rec.pipeline.runs.runner:Recomputer", "_work")
     with command("--changed", pause=(admitted, 1)) as job:
         rival = Run.objects.create(model_id=store.last_run().model_id, shard=1, shards=2)
         assert job.finish() == 0, job.output

@@ -1,9 +1,9 @@
 import pytest
 
 from django_jaccard_rec.contrib.celery import recompute_in_shards
-from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Run
-from django_jaccard_rec.pipeline.fanout import MOST_ATTEMPTS, run_shard
+from django_jaccard_rec.pipeline.runs.shards import MOST_ATTEMPTS, run_shard
 from django_jaccard_rec.registry import recommender_for
 from tests.faults.servers import redis
 from tests.testapp.models import Post

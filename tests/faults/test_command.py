@@ -67,7 +67,7 @@ def test_with_nothing_changed_neither_numpy_nor_numba_is_imported(site):
 def test_sqlite_may_be_named_by_a_uri(tmp_path):
     site = Site(f"sqlite:///file:{tmp_path}/site.sqlite3%3Fmode=rwc")
     script = (
-        "import django; django.setup(); from django_jaccard_rec.locks import *\n"
+        "import django; django.setup(); from django_jaccard_rec.db.locks import *\n"
         "with try_lock('one'): print(is_held('one'), is_held('other'))"
     )
 

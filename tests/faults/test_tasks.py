@@ -8,9 +8,9 @@ from django.core.checks import run_checks
 from django.db import transaction
 from django.utils import timezone
 
-from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Change, Run
-from django_jaccard_rec.pipeline.runs import admitted
+from django_jaccard_rec.pipeline.runs.records import admitted
 from tests.factories import PostFactory, ProductFactory
 from tests.sandbox.site import Site
 from tests.testapp.models import Post

@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from django_jaccard_rec.keys import type_id
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Change
 
 

@@ -3,9 +3,9 @@ from io import StringIO
 from django.contrib.auth import get_user_model
 from django.core.management import call_command
 
-from django_jaccard_rec.keys import key_kind, type_id
-from django_jaccard_rec.listformat import decode
+from django_jaccard_rec.db.keys import key_kind, type_id
 from django_jaccard_rec.models import ListKind, Run, StoredList
+from django_jaccard_rec.models.list_format import decode
 
 
 def recompute(*arguments, **options):

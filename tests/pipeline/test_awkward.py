@@ -10,7 +10,7 @@ from django.db.models import Count, Q, TextChoices
 
 from django_jaccard_rec.features import Fans, Tags, Values, Words
 from django_jaccard_rec.models import Change, ListKind
-from django_jaccard_rec.pipeline.recompute import Recomputer
+from django_jaccard_rec.pipeline.runs.runner import Recomputer
 from django_jaccard_rec.recommenders import PlainRecommender, Recommender
 from django_jaccard_rec.shortcuts import bulk_tag, favourite, related_items, score_unsaved, tags_of
 from tests.factories import PageFactory, PostFactory, ProductFactory, UserFactory

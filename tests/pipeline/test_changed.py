@@ -6,7 +6,7 @@ from django.contrib.auth import get_user_model
 
 from django_jaccard_rec.features import Fans, Tags, Values, Words
 from django_jaccard_rec.models import Change, ListKind, Run, StoredList
-from django_jaccard_rec.pipeline.recompute import Recomputer
+from django_jaccard_rec.pipeline.runs.runner import Recomputer
 from django_jaccard_rec.recommenders import PlainRecommender, Recommender
 from django_jaccard_rec.shortcuts import bulk_tag, dismiss, favourite, tags_of, unfavourite
 from tests.factories import EVERY_KIND_OF_KEY, PageFactory, PostFactory, ProductFactory, UserFactory

@@ -10,10 +10,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from django_jaccard_rec.engine.metrics import measure
 from django_jaccard_rec.engine.sets import Sets
 from django_jaccard_rec.features import Fans, Values
 from django_jaccard_rec.models import Favourite
+from django_jaccard_rec.pipeline.evaluation.metrics import measure
 from django_jaccard_rec.recommenders import Scoring
 from django_jaccard_rec.shortcuts import bulk_favourite
 from tests.factories import PostFactory, UserFactory

@@ -4,7 +4,7 @@ from django.db import connection
 from django.db.models import Count, Window
 from django.db.models.functions import RowNumber
 
-from django_jaccard_rec.reading.visibility import visible
+from django_jaccard_rec.recommenders.visibility import visible
 from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.shortcuts import (
     explain,

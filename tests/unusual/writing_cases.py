@@ -5,14 +5,14 @@ from django.core.management import call_command
 from django.db import connections, models
 from django.test.utils import CaptureQueriesContext
 
-from django_jaccard_rec.cleanup import sweep, sweep_unregistered
 from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite, unfavourite
 from django_jaccard_rec.models import Dismissal, Favourite, ListKind, StoredList, TaggedItem
 from django_jaccard_rec.tags import bulk_tag, merge_tags, rename_tag
+from django_jaccard_rec.tracking.orphans import sweep, sweep_unregistered
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
 from tests.testapp.models import Post
+from tests.tracking.test_orphans import store_list
 from tests.unusual.models import Album, Song
-from tests.writes.test_cleanup import store_list
 
 pytestmark = pytest.mark.django_db(databases="__all__")
 

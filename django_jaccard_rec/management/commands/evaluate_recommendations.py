@@ -8,8 +8,12 @@ from django.core.management import CommandError, CommandParser
 from django_jaccard_rec.engine.threads import available_cores
 from django_jaccard_rec.limits import MAX_STORED
 from django_jaccard_rec.management.base import RecommenderCommand, positive
-from django_jaccard_rec.pipeline.evaluation import FEWEST_HELD_BACK, FEWEST_USERS, Evaluation
-from django_jaccard_rec.pipeline.tuning import tune
+from django_jaccard_rec.pipeline.evaluation.holdout import (
+    FEWEST_HELD_BACK,
+    FEWEST_USERS,
+    Evaluation,
+)
+from django_jaccard_rec.pipeline.evaluation.tuning import tune
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.scoring import TEXTBOOK, Scoring
 

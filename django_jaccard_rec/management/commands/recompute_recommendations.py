@@ -7,10 +7,10 @@ from django.core.management.base import OutputWrapper
 
 from django_jaccard_rec.limits import MAX_SHARDS
 from django_jaccard_rec.management.base import RecommenderCommand
-from django_jaccard_rec.pipeline.progress import Progress
-from django_jaccard_rec.pipeline.recompute import SHORT_WAIT, Recomputer
-from django_jaccard_rec.pipeline.runs import Busy, drop_broken_connections
-from django_jaccard_rec.pipeline.watch import watch
+from django_jaccard_rec.pipeline.runs.progress import Progress
+from django_jaccard_rec.pipeline.runs.records import Busy, drop_broken_connections
+from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
+from django_jaccard_rec.pipeline.runs.watch import watch
 
 _STILL_SERVED = "Lists that were not replaced are still served."
 

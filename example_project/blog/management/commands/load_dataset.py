@@ -20,7 +20,7 @@ from blog.datasets import (
 from blog.models import Post
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag
-from django_jaccard_rec.tagtext import clean_name
+from django_jaccard_rec.text.tag_names import clean_name
 
 READERS_GROUP = "Imported readers"
 BATCH_SIZE = 2000

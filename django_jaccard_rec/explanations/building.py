@@ -1,0 +1,186 @@
+"""Building explanations: for one item, for a list on a page, or for a stored list in the admin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Model
+
+from django_jaccard_rec.db.keys import Key, KeyIn, key_of
+from django_jaccard_rec.explanations.because import because_of
+from django_jaccard_rec.explanations.results import Explanation, Part
+from django_jaccard_rec.explanations.shared import Shared, Side, shared_terms
+from django_jaccard_rec.features import counterparts
+from django_jaccard_rec.models import ListKind
+from django_jaccard_rec.reading.instances import Ranking, Source, load
+from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
+from django_jaccard_rec.reading.personal import recommended_for
+from django_jaccard_rec.reading.related import related_items
+from django_jaccard_rec.reading.stored import OwnedList, item_lists, user_list
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.arguments import is_personal, recommender_of, target_of
+from django_jaccard_rec.recommenders.visibility import visible
+from django_jaccard_rec.registry import recommender_for
+
+_PERSONAL_PARTS = ("similar_users", "favourites")
+
+
+def explain(source: Any, item: Model, *, user: Any = None, as_item: bool = False) -> Explanation:
+    """Why `item` is listed for an object (as `user` reads it) or for a user."""
+    target = recommender_of(item).model
+    # The list is read as any reader reads it, narrowed to this item, so the two cannot disagree.
+    only = target._base_manager.filter(pk=item.pk)
+    if is_personal(source, as_item):
+        listed = recommended_for(source, target, count=1, queryset=only)
+    else:
+        listed = related_items(source, count=1, user=user, queryset=only, model=target)
+    add_explanations(source, target, listed, as_item=as_item)
+    explanation: Explanation = listed[0].rec_explanation if listed else Explanation()
+    return explanation
+
+
+def add_explanations(
+    source: Any, model: type[Model] | str | None, items: Sequence[Any], *, as_item: bool = False
+) -> None:
+    """Set `rec_explanation` on what `related_items` or `recommended_for` gave for `source`."""
+    if items:
+        ranking = {item.pk: (Source(item.rec_source), item.rec_score) for item in items}
+        explanations = _Subject(source, model, as_item).explanations(ranking)
+        for item in items:
+            item.rec_explanation = explanations[item.pk]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectedEntry:
+    key: Key
+    item: Any  # None if it has been deleted.
+    rank: int | None  # In the stored list, from 1. None for a pin or block outside it.
+    pinned: bool
+    blocked: bool
+    hidden: bool  # From the list's user, or from the `user` who reads an item's list.
+    favourited: bool
+    dismissed: bool
+    explanation: Explanation
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectedList:
+    computed: bool
+    entries: list[InspectedEntry]  # Pins, then the stored entries, then other blocks.
+
+
+def inspect_list(
+    source: Any, model: type[Model] | str | None = None, *, user: Any = None, as_item: bool = False
+) -> InspectedList:
+    """A whole list with its hidden and blocked entries, in constant queries. For staff only."""
+    subject = _Subject(source, model, as_item)
+    owned, target = subject.stored(), subject.target.model
+    stored_as = Source.RECOMMENDED if subject.personal else Source.SIMILAR
+    ranking = OwnedList(entries=owned.entries, pins=owned.pins).ranking(stored_as)
+    explanations = subject.explanations(ranking, owned)
+    keys = list(dict.fromkeys([*ranking, *owned.blocks]))
+    items = load(target._base_manager.all(), keys)
+    shown = visible(subject.target, source if subject.personal else user)
+    shown_keys = set(shown.filter(KeyIn("pk", keys)).values_list("pk", flat=True))
+    favourited, dismissed = (
+        keys_of(rows(subject.target, source).filter(KeyIn("item_key", keys)))
+        if subject.personal
+        else set()
+        for rows in (favourites_by, dismissals_by)
+    )
+    ranks = {key: rank for rank, key in enumerate(owned.entries.keys, start=1)}
+    entries = [
+        InspectedEntry(
+            key=key,
+            item=items.get(key),
+            rank=ranks.get(key),
+            pinned=key in owned.pins,
+            blocked=key in owned.blocks,
+            hidden=key not in shown_keys,
+            favourited=key in favourited,
+            dismissed=key in dismissed,
+            explanation=explanations.get(key, Explanation()),
+        )
+        for key in keys
+    ]
+    return InspectedList(computed=owned.computed, entries=entries)
+
+
+class _Subject:
+    """The item or user whose list is being explained."""
+
+    def __init__(self, source: Any, model: type[Model] | str | None, as_item: bool) -> None:
+        self.source = source
+        self.personal = is_personal(source, as_item)
+        if self.personal:
+            if model is None:
+                raise TypeError("Name the model of the user's recommendations, as in model=Post.")
+            self.recommender = self.target = recommender_for(model)
+        else:
+            self.recommender = recommender_of(source)
+            self.target = target_of(self.recommender, model)
+
+    def stored(self) -> OwnedList:
+        model, key = self.recommender.model, key_of(self.source)
+        if self.personal:
+            return user_list(model, ListKind.RECOMMENDED, model, key)
+        return item_lists(model, self.target.model, [key])[key]
+
+    def explanations(
+        self, ranking: Ranking, owned: OwnedList | None = None
+    ) -> dict[Key, Explanation]:
+        found = {key: Explanation(source=source.value) for key, (source, _) in ranking.items()}
+        scored = [key for key, (_, score) in ranking.items() if score]
+        if not scored:
+            return found
+        entries = (owned or self.stored()).entries
+        positions = {key: position for position, key in enumerate(entries.keys)}
+        because = because_of(self.target, self.source, scored) if self.personal else {}
+        shared = [] if self.personal else self._shared(scored)
+        for key in scored:
+            source, score = ranking[key]
+            position = positions.get(key)
+            # A run may have replaced the list since the ranking was read.
+            is_stored = position is not None and entries.scores[position] == score
+            scores = entries.parts(positions[key]) if is_stored else []
+            if self.personal:
+                parts = _personal_parts(scores or [0.0, score])
+            else:
+                terms = [each.get(key, Shared()) for each in shared]
+                parts = _feature_parts(self.recommender, score, scores, terms)
+            found[key] = Explanation(
+                source=source.value, score=score, parts=parts, because=tuple(because.get(key, ()))
+            )
+        return found
+
+    def _shared(self, keys: Sequence[Key]) -> list[dict[Key, Shared]]:
+        own, target = self.recommender, self.target
+        return [
+            shared_terms(Side(own, feature, [key_of(self.source)]), Side(target, other, keys))
+            if other
+            else {}
+            for feature, other in zip(own.features, counterparts(own, target), strict=True)
+        ]
+
+
+def _personal_parts(scores: Sequence[float]) -> tuple[Part, ...]:
+    pairs = zip(_PERSONAL_PARTS, scores, strict=False)
+    return tuple(Part(kind=kind, score=score) for kind, score in pairs)
+
+
+def _feature_parts(
+    recommender: Recommender, total: float, scores: Sequence[float], shared: Sequence[Shared]
+) -> tuple[Part, ...]:
+    features = recommender.features
+    is_current = len(scores) == len(features)
+    parts = tuple(
+        Part(
+            kind=feature.kind,
+            score=scores[position] if is_current else 0.0,
+            lookups=feature.lookups,
+            count=terms.total,
+            shared=terms.names,
+        )
+        for position, (feature, terms) in enumerate(zip(features, shared, strict=True))
+    )
+    return parts if is_current else (*parts, Part(kind="earlier", score=total))

@@ -1,0 +1,1 @@
+"""A recommender's data, read from the database into arrays."""

@@ -1,0 +1,1 @@
+"""Measuring lists against data that was held back. Nothing is written."""

@@ -1,0 +1,1 @@
+"""Deciding what to compute, and recording how that went."""

@@ -1,0 +1,90 @@
+"""Who stands in whose related list, to find the lists that a change can reach."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, compress
+
+import numpy as np
+
+from django_jaccard_rec.db.keys import INTEGER, Key, KeyKind
+from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.ranking import NOBODY, Lists
+from django_jaccard_rec.engine.search import lists_entered
+from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
+from django_jaccard_rec.pipeline.storage.list_store import ListStore, relocate
+
+_GONE = -2
+# Reading this many postings per item takes about as long as searching for every item.
+_POSTINGS_PER_SEARCH = 1500
+
+
+class ListedItems:
+    def __init__(self, items: KeyRows, length: int) -> None:
+        self._keys: list[Key] = items.keys
+        self._entries = np.full((len(items), length), NOBODY, np.int32)
+        self._lowest = np.zeros(len(items))  # 0 while a list has room.
+
+    def load(self, shelf: ListStore, kind: KeyKind, items: KeyRows) -> None:
+        length, unpack = self._entries.shape[1], _unpacker(kind, items)
+        for page in shelf.pages("entry_keys", "entry_scores"):
+            texts, keys, scores = zip(*page, strict=True)
+            owners = rows_of(map(kind.parse, texts), items.row_of)
+            rows, lengths = unpack(keys)
+            entries = np.full((len(page), length), NOBODY, np.int32)
+            entries[np.arange(length) < lengths[:, None]] = np.where(rows == NOBODY, _GONE, rows)
+            lowest, full = np.zeros(len(page)), lengths == length
+            last = [each[8 * length - 8 : 8 * length] for each in compress(scores, full.tolist())]
+            lowest[full] = np.frombuffer(b"".join(last), "<f8")
+            present = owners != NOBODY
+            self._entries[owners[present]] = entries[present]
+            self._lowest[owners[present]] = lowest[present]
+
+    def align(self, items: KeyRows) -> None:
+        if items.keys is self._keys:
+            return
+        moved = rows_of(self._keys, items.row_of)
+        # The two markers index from the end, and so map to themselves.
+        renamed = np.append(
+            np.where(moved == NOBODY, _GONE, moved), np.array([_GONE, NOBODY], np.int32)
+        )
+        self._entries = relocate(renamed[self._entries], moved, len(items), NOBODY)
+        self._lowest = relocate(self._lowest, moved, len(items), 0)
+        self._keys = items.keys
+
+    def reached_by(self, changed: Array, index: Index) -> Array:
+        """By item: whether it changed, or a changed or departed one enters or leaves its list."""
+        postings = index.sets.sums(index.postings.lengths()[index.sets.members])[changed].sum()
+        if postings > _POSTINGS_PER_SEARCH * len(changed):
+            return np.ones_like(changed)
+        holds_one = np.append(changed, [True, False])[self._entries].any(axis=1)
+        entered = lists_entered(index, np.flatnonzero(changed), self._lowest)
+        reached: Array = changed | holds_one | entered
+        return reached
+
+    def record(self, lists: Lists) -> Array:
+        """Take on new lists, and return the owners of those that gained or lost an item."""
+        before = np.sort(self._entries[lists.owners])
+        self._entries[lists.owners], self._lowest[lists.owners] = lists.rows, lists.scores[:, -1]
+        owners: Array = lists.owners[(before != np.sort(lists.rows)).any(axis=1)]
+        return owners
+
+
+def _unpacker(kind: KeyKind, items: KeyRows) -> Callable[[Sequence[bytes]], tuple[Array, Array]]:
+    """From lists of packed keys to each key's row or NOBODY, and each list's length."""
+
+    def one_by_one(packed: Sequence[bytes]) -> tuple[Array, Array]:
+        lists = [kind.unpack(bytes(each)) for each in packed]
+        return rows_of(chain(*lists), items.row_of), np.fromiter(map(len, lists), int)
+
+    if not (kind.width and items.keys):
+        return one_by_one
+    # Read like this, packed keys sort as the keys do.
+    known = np.frombuffer(kind.pack(items.keys), "<i8" if kind is INTEGER else f"S{kind.width}")
+
+    def at_once(packed: Sequence[bytes]) -> tuple[Array, Array]:
+        keys = np.frombuffer(b"".join(packed), known.dtype)
+        rows = known[:-1].searchsorted(keys)  # A key past the last then lands on the last.
+        lengths = np.fromiter(map(len, packed), int) // known.itemsize
+        return np.where(known[rows] == keys, rows, NOBODY), lengths
+
+    return at_once

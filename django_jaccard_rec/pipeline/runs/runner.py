@@ -1,0 +1,119 @@
+"""Deciding whether there is work, and running it. NumPy is loaded only if there is."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from django.db import router
+from django.db.models import QuerySet
+
+from django_jaccard_rec.db.keys import KeyIn, type_id
+from django_jaccard_rec.models import Change, Run
+from django_jaccard_rec.pipeline.data.membership import (
+    declaration_digest,
+    membership_digest,
+    read_memberships,
+)
+from django_jaccard_rec.pipeline.runs.progress import Progress
+from django_jaccard_rec.pipeline.runs.records import admitted, baseline
+from django_jaccard_rec.recommenders import Recommender
+
+if TYPE_CHECKING:
+    from django_jaccard_rec.pipeline.runs.state import RunState
+
+LONG_WAIT = 3600.0
+SHORT_WAIT = 0.5
+_CHANGES_PER_DELETE = 10_000
+
+
+class Recomputer:
+    """Runs for one recommender. With `warm`, what one run read is kept for the next."""
+
+    def __init__(
+        self,
+        recommender: Recommender,
+        *,
+        threads: int | None = None,
+        progress: Progress | None = None,
+        warm: bool = False,
+    ) -> None:
+        self.recommender = recommender
+        self.label = recommender.model._meta.label
+        self._threads = threads
+        self._progress = progress or Progress()
+        self._warm = warm
+        self._memory: tuple[int, RunState] | None = None
+
+    @property
+    def is_warm(self) -> bool:
+        return self._memory is not None
+
+    def changes(self) -> QuerySet[Change]:
+        changes = Change.objects.using(router.db_for_write(Change))
+        return changes.filter(model=type_id(self.recommender.model))
+
+    def has_work(self) -> bool:
+        if self.changes().exists():
+            return True
+        runs = baseline(type_id(self.recommender.model), declaration_digest(self.recommender))
+        if not runs or (self._memory and self._memory[0] != runs[0].pk):
+            return True
+        membership = membership_digest(read_memberships(self.recommender))
+        return any(run.membership != membership for run in runs)
+
+    def run(
+        self,
+        *,
+        full: bool = True,
+        shard: tuple[int, int] = (1, 1),
+        parent: int | None = None,
+        patience: float = LONG_WAIT,
+    ) -> Run:
+        """A run that is not `full` becomes one unless the last run left every list right."""
+        run = Run(
+            model_id=type_id(self.recommender.model),
+            full=full,
+            shard=shard[0],
+            shards=shard[1],
+            parent_id=parent,
+            declaration=declaration_digest(self.recommender),
+        )
+        waiting = f"{self.label}: waiting for another run to finish"
+        with admitted(run, patience, lambda: self._progress.say(waiting)):
+            self._work(run)
+        seconds = (run.updated - run.started).total_seconds()
+        written = sum(stage["written"] for stage in run.stages)
+        self._progress.say(f"{self.label}: {written:,} lists written in {seconds:.2f} s")
+        return run
+
+    def _work(self, run: Run) -> None:
+        from django_jaccard_rec.pipeline.runs.stages import Refresh
+        from django_jaccard_rec.pipeline.runs.state import RunState
+
+        remembered, self._memory = self._memory, None  # A failure leaves it half updated.
+        previous = [] if run.full else baseline(run.model_id, run.declaration, before=run)
+        run.full = not previous
+        self._progress.say(f"{self.label}: {run.describe_scope()}")
+
+        # Marks are read before the data, so one made from here on outlives this run.
+        changes = self.changes()
+        if run.shards > 1:
+            # Other shards may have read the data before a recent change.
+            changes = changes.filter(created__lt=run.started - timedelta(days=1))
+        marks = dict(changes.values_list("pk", "key"))
+        texts = set(marks.values())
+        if remembered and previous and remembered[0] == previous[0].pk and "" not in texts:
+            memory = remembered[1]
+        else:
+            memory = RunState(self.recommender, tracks_entries=self._warm or not run.full)
+        del remembered
+
+        refresh = Refresh(memory, run, self._progress, self._threads)
+        refresh.perform(texts)
+        ids = list(marks)
+        for start in range(0, len(ids), _CHANGES_PER_DELETE):
+            with refresh.fence.transaction():
+                self.changes().filter(
+                    KeyIn("pk", ids[start : start + _CHANGES_PER_DELETE])
+                ).delete()
+        if self._warm:
+            self._memory = (run.pk, memory)

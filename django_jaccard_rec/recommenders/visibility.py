@@ -1,0 +1,77 @@
+"""The one place that decides what a reader may be shown."""
+
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
+
+from django_jaccard_rec.db.keys import root_model
+
+if TYPE_CHECKING:
+    from django_jaccard_rec.recommenders import Recommender
+
+Narrowing: TypeAlias = "QuerySet[Any] | Manager[Any] | None"
+
+
+def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -> QuerySet[Any]:
+    """The items that `user` (`None`: an anonymous reader) may see, each once.
+
+    `queryset` narrows them, and decides how they are loaded.
+    """
+    model, name = recommender.model, type(recommender).__name__
+    public = public_items(recommender)
+    items = recommender.visible_to(public, as_reader(user))
+    if items is not public:
+        items = _settled(items, model, f"{name}.visible_to()")
+    if queryset is not None:
+        # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
+        allowed = Exists(items.filter(pk=OuterRef("pk")))
+        items = _checked(queryset, model, "queryset=", TypeError).filter(allowed)
+    return items.distinct() if _repeats_rows(items) else items
+
+
+def public_items(recommender: "Recommender") -> QuerySet[Any]:
+    origin = f"{type(recommender).__name__}.get_queryset()"
+    return _settled(recommender.get_queryset(), recommender.model, origin)
+
+
+def as_reader(user: Any) -> Any:
+    if user is None:
+        return AnonymousUser()
+    if not hasattr(user, "is_authenticated"):
+        raise TypeError(f"Expected a user, or None for an anonymous reader, got {user!r}.")
+    return user
+
+
+def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
+    """What a recommender gave, in a form that further filters can only narrow."""
+    queryset = _checked(items, model, origin, ImproperlyConfigured)
+    # "The newest of each" is chosen after filtering, so a filter could promote a hidden row.
+    if queryset.query.distinct_fields or queryset.query.where.contains_over_clause:
+        queryset = queryset.model._base_manager.filter(pk__in=queryset.values("pk"))
+    return queryset
+
+
+def _checked(items: Any, model: type[Model], origin: str, error: type[Exception]) -> QuerySet[Any]:
+    queryset: QuerySet[Model] = items.all() if isinstance(items, Manager) else items
+    if not isinstance(queryset, QuerySet):
+        got = type(items).__name__
+    elif root_model(queryset.model) is not root_model(model):
+        got = f"one of {queryset.model._meta.label}"
+    elif queryset.query.is_sliced:
+        got = "a sliced one. Use filter() in place of the slice"
+    elif queryset.query.combinator:
+        got = f"the result of {queryset.query.combinator}(). Use filter() with Q objects"
+    elif queryset.query.values_select or queryset.query.selected:
+        got = "the result of values(). Use only() to load fewer fields"
+    else:
+        return queryset
+    raise error(f"{origin} must be a QuerySet of {model._meta.label} objects, not {got}.")
+
+
+def _repeats_rows(items: QuerySet[Any]) -> bool:
+    joins = (getattr(table, "join_field", None) for table in items.query.alias_map.values())
+    return not items.query.distinct and any(
+        join is not None and not isinstance(join, ForeignKey | OneToOneRel) for join in joins
+    )

@@ -1,0 +1,1 @@
+"""Noticing changes, so that a run can refresh only what they reach."""

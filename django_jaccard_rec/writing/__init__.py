@@ -1,0 +1,1 @@
+"""How links, pins and blocks are written."""

@@ -1,3 +1,0 @@
-from tests.reading.conftest import readers
-
-__all__ = ["readers"]
