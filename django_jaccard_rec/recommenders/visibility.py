@@ -7,6 +7,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
 
 from django_jaccard_rec.db.keys import root_model
+from django_jaccard_rec.recommenders.partitions import implied_partitions
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
@@ -49,7 +50,9 @@ def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
     queryset = _checked(items, model, origin, ImproperlyConfigured)
     # "The newest of each" is chosen after filtering, so a filter could promote a hidden row.
     if queryset.query.distinct_fields or queryset.query.where.contains_over_clause:
+        implied = implied_partitions(queryset)
         queryset = queryset.model._base_manager.filter(pk__in=queryset.values("pk"))
+        return implied.attach(queryset) if implied else queryset
     return queryset
 
 
