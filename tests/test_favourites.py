@@ -38,8 +38,8 @@ def test_bulk_favourite_takes_any_mix_of_models_and_can_be_repeated():
 
 
 def test_bulk_favourite_costs_a_few_queries(warm):
-    user = UserFactory()
-    assert len(statements(lambda: bulk_favourite((user, Post(pk=n)) for n in range(3000)))) <= 3
+    user, posts = UserFactory(), Post.objects.bulk_create(Post(pk=n + 1) for n in range(3000))
+    assert len(statements(lambda: bulk_favourite((user, post) for post in posts))) <= 5
     assert (Favourite.objects.count(), Change.objects.count()) == (3000, 1)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
@@ -11,7 +11,7 @@ from uuid import UUID
 
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ImproperlyConfigured
-from django.db import models
+from django.db import models, router
 
 Key = Any  # int, UUID or str, by the model's KeyKind
 
@@ -149,3 +149,14 @@ class KeyIn(models.Lookup):
             sql = f"({sql} AND {column} BETWEEN %s AND %s)"
             return sql, (*params, array, *params, min(keys), max(keys))
         return f"{column} IN ({', '.join(['%s'] * len(keys)) or 'NULL'})", (*params, *keys)
+
+
+def all_rows(model: type[models.Model]) -> models.QuerySet[Any]:
+    """Every row, whatever a manager hides and however far a replica lags."""
+    return models.QuerySet(model, using=router.db_for_write(model)).order_by()
+
+
+def missing_keys(model: type[models.Model], keys: Collection[Key]) -> set[Key]:
+    return set(keys).difference(
+        all_rows(model).filter(KeyIn("pk", keys)).values_list("pk", flat=True)
+    )

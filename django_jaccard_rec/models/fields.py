@@ -2,6 +2,8 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 
+from django_jaccard_rec.db.joins import exact_collation
+
 if TYPE_CHECKING:
     _CharField = models.CharField[Any, Any]
 else:
@@ -13,7 +15,6 @@ class ExactCharField(_CharField):
 
     def db_parameters(self, connection: Any) -> Any:
         parameters: dict[str, Any] = dict(super().db_parameters(connection))
-        if connection.vendor == "mysql":
-            mariadb = connection.mysql_is_mariadb
-            parameters["collation"] = "utf8mb4_nopad_bin" if mariadb else "utf8mb4_0900_bin"
+        if collation := exact_collation(connection):
+            parameters["collation"] = collation
         return parameters

@@ -10,7 +10,9 @@ from django.db import models, router
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from django_jaccard_rec.db.joins import joinable
 from django_jaccard_rec.db.keys import Key, key_kind, key_of, link_type_id
+from django_jaccard_rec.db.routing import is_at_home
 from django_jaccard_rec.limits import MAX_KEY_LENGTH, MAX_TAG_LENGTH
 from django_jaccard_rec.models.fields import ExactCharField
 from django_jaccard_rec.models.tagname import TagNameField
@@ -79,19 +81,21 @@ class LinkType(models.Expression):
 class LinkQuerySet(models.QuerySet[Any]):
     def of_model(self, model: type[models.Model]) -> Self:
         """Links to objects of `model`, with their typed key aliased as `item_key`."""
-        links = self.filter(content_type=LinkType(model))
-        return links.alias(item_key=models.F(key_kind(model).column))
+        links = self.alias(item_key=models.F(key_kind(model).column))
+        # Links from before the key changed its type have it in another column.
+        return links.filter(content_type=LinkType(model), item_key__isnull=False)
 
     def of_object(self, obj: models.Model) -> Self:
-        return self.of_model(obj._meta.model).filter(item_key=key_of(obj))
+        links = self.of_model(obj._meta.model).filter(item_key=key_of(obj))
+        return links if is_at_home(obj) else links.none()
 
 
 class ItemKey(models.Model):
     """One column per kind of key, so that a join to any model can use an index."""
 
     object_int = models.BigIntegerField(null=True, editable=False)
-    object_uuid = models.UUIDField(null=True, editable=False)
-    object_text = ExactCharField(max_length=MAX_KEY_LENGTH, null=True, editable=False)
+    object_uuid = joinable(models.UUIDField(null=True, editable=False))
+    object_text = joinable(ExactCharField(max_length=MAX_KEY_LENGTH, null=True, editable=False))
 
     class Meta:
         abstract = True

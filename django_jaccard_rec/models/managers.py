@@ -6,7 +6,8 @@ from typing import Any, ClassVar, NoReturn
 
 from django.db import models
 
-from django_jaccard_rec.db.keys import KeyIn, key_kind, key_of
+from django_jaccard_rec.db.keys import Key, KeyIn, key_kind, key_of
+from django_jaccard_rec.db.routing import is_at_home
 from django_jaccard_rec.models.links import Favourite, LinkType
 
 
@@ -32,11 +33,11 @@ class ItemManager(models.Manager[Any]):
     ) -> tuple[Any, ...]:
         rows = self._of_model(querysets[0] if querysets else super().get_queryset())
         rows = rows.annotate(prefetched_for=models.F("item_key"))
-        rows = rows.filter(KeyIn("item_key", {key_of(instance) for instance in instances}))
-        return rows, attrgetter("prefetched_for"), key_of, False, self.relation, False
+        rows = rows.filter(KeyIn("item_key", set(map(_own_key, instances)) - {None}))
+        return rows, attrgetter("prefetched_for"), _own_key, False, self.relation, False
 
     def _apply_rel_filters(self, queryset: models.QuerySet[Any]) -> models.QuerySet[Any]:
-        if self.instance.pk is None:
+        if self.instance.pk is None or not is_at_home(self.instance):
             return queryset.none()
         return self._of_model(queryset).filter(item_key=key_of(self.instance))
 
@@ -56,6 +57,10 @@ class ItemManager(models.Manager[Any]):
     _refuse.alters_data = True  # type: ignore[attr-defined]
     create = get_or_create = update_or_create = bulk_create = _refuse
     acreate = aget_or_create = aupdate_or_create = abulk_create = _refuse
+
+
+def _own_key(instance: models.Model) -> Key | None:
+    return key_of(instance) if is_at_home(instance) else None
 
 
 class FavouriteManager(ItemManager):

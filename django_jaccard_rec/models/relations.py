@@ -11,6 +11,7 @@ from django.db.models.query_utils import PathInfo
 from django.db.models.sql.where import WhereNode
 from django.utils.translation import gettext_lazy as _
 
+from django_jaccard_rec.db.joins import SameKey
 from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.models.links import Favourite, LinkType, Tag, TaggedItem
 from django_jaccard_rec.models.managers import FavouriteManager
@@ -99,7 +100,7 @@ class LinkRelation(GenericRelation):
         # No alias: the subquery of an exclude(), where Django compares the keys itself.
         if alias is not None:
             [(link_key, item_key)] = self.related_fields
-            conditions.append(Exact(link_key.get_col(remote_alias), item_key.get_col(alias)))
+            conditions.append(SameKey(link_key.get_col(remote_alias), item_key.get_col(alias)))
         return WhereNode(conditions)
 
 

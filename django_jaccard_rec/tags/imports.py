@@ -6,7 +6,7 @@ from django.db.models import Model
 from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
 from django_jaccard_rec.text.tag_names import clean_name
-from django_jaccard_rec.writing.links import Batch, import_links, insert_links
+from django_jaccard_rec.writing.links import Batch, import_links, insert_links, keep_tags
 
 _NAMES_REMEMBERED = 100_000
 
@@ -24,6 +24,7 @@ def bulk_tag(pairs: Iterable[tuple[Model, Tag | str]]) -> None:
                 yield obj, folded
 
     def write(batch: Batch, using: str) -> None:
+        keep_tags(using)
         ids = tag_ids(spellings, using)
         spellings.clear()
         for model, rows in batch.items():

@@ -6,12 +6,13 @@ from asgiref.sync import sync_to_async
 from django.db.models import Model
 
 from django_jaccard_rec.db.keys import KeyIn
+from django_jaccard_rec.db.transactions import lock_item, writing
 from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.models.managers import ItemManager
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
 from django_jaccard_rec.text.tag_names import clean_names, format_tags
 from django_jaccard_rec.tracking.changes import mark_changed
-from django_jaccard_rec.writing.links import insert_links, lock_item, storable_key, writing
+from django_jaccard_rec.writing.links import insert_links, keep_tags, missing_item, storable_key
 
 
 def tags_of(obj: Model) -> "TagManager":
@@ -82,7 +83,9 @@ class TagManager(ItemManager):
         """`remove=None` removes every tag that is not in `add`."""
         model, key = self.instance._meta.model, storable_key(self.instance)
         with writing(TaggedItem) as using:
-            lock_item(model, key, using)
+            if not lock_item(model, key, using) and add:
+                raise missing_item(model, key)
+            keep_tags(using)
             links = TaggedItem.objects.using(using)
             current = dict(links.of_object(self.instance).values_list("tag__folded", "pk"))
             new = {folded: name for folded, name in add.items() if folded not in current}

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from django.db import connections
-
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import KeyIn
+from django_jaccard_rec.db.transactions import ids_past_snapshot
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.text.slugs import slug_for
 
@@ -18,7 +17,7 @@ def name_of(tag: Tag | str) -> str:
 
 
 def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
-    """The id of each folded name's tag. Call it inside a transaction."""
+    """The id of each folded name's tag. Call it after `keep_tags`."""
     tags = Tag.objects.using(using).values_list("folded", "pk")
 
     def find(names: Iterable[str]) -> dict[str, int]:
@@ -32,17 +31,6 @@ def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
         rows = [(folded, spellings[folded], slug_for(folded, attempt)) for folded in missing]
         insert_rows(Tag, _COLUMNS, rows, using=using, ignore_conflicts=True, share_locks=True)
         ids |= find(missing)
-        if attempt and connections[using].vendor == "mysql":
-            ids |= _find_past_snapshot(set(missing) - ids.keys(), using)
-    return ids
-
-
-def _find_past_snapshot(names: Iterable[str], using: str) -> dict[str, int]:
-    """Under REPEATABLE READ, only a locking read sees a tag newer than the transaction."""
-    statement = f"SELECT folded, id FROM {Tag._meta.db_table} WHERE folded = %s LOCK IN SHARE MODE"
-    ids: dict[str, int] = {}
-    with connections[using].cursor() as cursor:
-        for folded in sorted(names):
-            cursor.execute(statement, [folded])
-            ids.update(cursor.fetchall())
+        if attempt:
+            ids |= ids_past_snapshot(Tag, "folded", sorted(set(missing) - ids.keys()), using)
     return ids

@@ -1,19 +1,29 @@
 """How tags, favourites and dismissals are written."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice, repeat
 from operator import itemgetter
 from typing import Any
 
-from django.db import connections, router, transaction
-from django.db.models import Model, QuerySet
+from django.db import connections, router
+from django.db.models import Model
 from django.utils import timezone
 
 from django_jaccard_rec.db.bulk import insert_rows
-from django_jaccard_rec.db.keys import UNIQUE_ID, Key, key_kind, key_of, link_type_id, root_model
+from django_jaccard_rec.db.keys import (
+    UNIQUE_ID,
+    Key,
+    key_kind,
+    key_of,
+    link_type_id,
+    missing_keys,
+    root_model,
+)
+from django_jaccard_rec.db.routing import require_home
+from django_jaccard_rec.db.transactions import lock_item, lock_table, writing  # noqa: F401
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models import TaggedItem
 from django_jaccard_rec.tracking.changes import mark_changed
@@ -25,29 +35,32 @@ Batch = dict[type[Model], list[tuple[Key, Any]]]
 _PAIRS_PER_BATCH = 50_000
 
 
+def keep_tags(using: str) -> None:
+    """Until the transaction ends, no tag is merged, renamed or deleted. Lock items first."""
+    lock_table(TaggedItem, using, alone=False)
+
+
 @contextmanager
-def writing(model: type[Model]) -> Iterator[str]:
-    """A transaction that may read before it writes. Gives the alias of its database."""
-    using = router.db_for_write(model)
-    connection = connections[using]
-    with transaction.atomic(using=using, savepoint=False):
-        if connection.vendor == "sqlite":
-            # SQLite waits for another writer only in a transaction that has not read yet.
-            with connection.cursor() as cursor:
-                cursor.execute(f'DELETE FROM "{model._meta.db_table}" WHERE 0')
+def editing_tags() -> Iterator[str]:
+    """A transaction during which nobody else links or unlinks a tag. Gives its database."""
+    with writing(TaggedItem) as using:
+        lock_table(TaggedItem, using, alone=True)
         yield using
 
 
-def lock_item(model: type[Model], key: Key, using: str) -> None:
-    """Make writers to one item take turns, with the lock that saving the item would take."""
-    features = connections[using].features
-    if features.has_select_for_update and router.db_for_write(model) == using:
-        item: QuerySet[Any] = QuerySet(root_model(model), using=using).filter(pk=key).order_by()
-        list(item.select_for_update(no_key=features.has_select_for_no_key_update).values("pk"))
+def missing_item(model: type[Model], key: Key) -> Exception:
+    # A link to it would pass to the next row that gets this key.
+    kind: Any = model
+    return kind.DoesNotExist(f"There is no {model._meta.label} with the key {key!r}.")  # type: ignore[no-any-return]
 
 
-def storable_key(obj: Model) -> Key:
+def storable_key(obj: Model, checked: set[object] | None = None) -> Key:
+    """`checked` spares a long import from asking the routers about every object."""
     key = key_of(obj)
+    if checked is None or (obj.__class__, obj._state.db) not in checked:
+        require_home(obj)
+        if checked is not None:
+            checked.add((obj.__class__, obj._state.db))
     if isinstance(key, str) and len(key) > MAX_KEY_LENGTH:
         raise ValueError(
             f"The key of {obj._meta.label} {key[:30]!r}… has {len(key)} characters. "
@@ -90,25 +103,30 @@ def import_links(
     write: Callable[[Batch, str], None],
 ) -> None:
     """Write (item, tag or user) a whole batch at a time, then mark the items as changed once."""
-    changed: dict[type[Model], Sequence[Key] | None] = {}
+    changed: dict[type[Model], set[Key] | None] = {}
     try:
         for batch in _batches(iter(pairs)):
+            keys = {model: {key for key, _ in rows} for model, rows in batch.items()}
             with writing(link) as using:
+                for model in batch:
+                    if gone := missing_keys(root_model(model), keys[model]):
+                        raise missing_item(model, min(gone))
                 write(batch, using)
-            for model, rows in batch.items():
-                changed[model] = None if model in changed else list({key for key, _ in rows})
+            for model in batch:
+                changed[model] = None if model in changed else keys[model]
     finally:
         # Batches written before an error stay, unless the caller's transaction is lost.
         if not connections[router.db_for_write(link)].needs_rollback:
-            for model, keys in changed.items():
-                mark_changed(model, keys)
+            for model in changed:
+                mark_changed(model, changed[model])
 
 
 def _batches(pairs: Iterator[tuple[Model, Any]]) -> Iterator[Batch]:
+    checked: set[object] = set()
     while True:
         batch: Batch = defaultdict(list)
         for item, other in islice(pairs, _PAIRS_PER_BATCH):
-            key = storable_key(item)
+            key = storable_key(item, checked)
             batch[item._meta.model].append((key, other))
         if not batch:
             return

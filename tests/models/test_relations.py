@@ -135,12 +135,15 @@ def test_the_mixin_on_a_composite_key_is_a_check_error():
 
 def scans(queryset):
     """The steps of the query plan that read a whole table, or all the links of a model."""
-    plan = queryset.explain()
+    plan = queryset.explain(format="TRADITIONAL" if connection.vendor == "mysql" else None)
     if connection.vendor == "sqlite":
         return re.findall(r"SCAN .*|.*\(content_type_id=\?\).*", plan)
     if connection.vendor == "postgresql":
         return re.findall(r"Seq Scan.*|Cond: \(content_type_id = \d+\)$", plan, re.MULTILINE)
-    return re.findall(r"SIMPLE \S+ (?:ALL|index) .*|.* ref \S+ \S+ \d+ const \d{3,}.*", plan)
+    # MySQL has a column of partitions that MariaDB lacks.
+    return re.findall(
+        r"SIMPLE \S+ (?:None )?(?:ALL|index) .*|.* ref \S+ \S+ \d+ const \d{3,}.*", plan
+    )
 
 
 @pytest.mark.django_db(transaction=True)

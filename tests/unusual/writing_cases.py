@@ -1,6 +1,7 @@
 """Run by `test_unusual_projects`, in a process with this project's settings."""
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connections, models
 from django.test.utils import CaptureQueriesContext
@@ -88,13 +89,10 @@ def test_writes_never_consult_a_lagging_replica(settings):
     assert not Favourite.objects.using("default").exists()
 
 
-def test_links_may_live_in_another_database_than_their_items(settings):
+def test_items_and_links_in_different_databases_are_refused(settings):
+    post, user = PostFactory(), UserFactory()
     settings.DATABASE_ROUTERS = [LinksElsewhere()]
-    post, vanished = PostFactory.create_batch(2)
-    post.tags.add("a")
-    bulk_tag([(vanished, "a")])
-    Post.objects.filter(pk=vanished.pk)._raw_delete("default")
-    sweep(Post)
-    assert Post.objects.prefetch_related("tags").get().tags.names() == ["a"]
-    assert TaggedItem.objects.using("replica").count() == 1
-    assert not TaggedItem.objects.using("default").exists()
+    for write in (lambda: post.tags.add("a"), lambda: bulk_favourite([(user, post)])):
+        with pytest.raises(ImproperlyConfigured, match="written to the database 'default', but"):
+            write()
+    assert not TaggedItem.objects.exists()
