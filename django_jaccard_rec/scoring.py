@@ -1,9 +1,18 @@
 """The constants of the arithmetic. The engine is the same for any of them."""
 
 from dataclasses import dataclass, fields
-from math import isfinite
+from math import inf
 
 from django_jaccard_rec.limits import MAX_STORED
+
+# The ranges that differ from 0 to 4 for a number, and from 1 to 2³¹ for a whole number.
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(["tag_boost", "fan_boost", "date_boost", "shrink"], (0, 100)),
+    **dict.fromkeys(["user_shrink", "likeness", "popularity_prior"], (0, 100)),
+    **dict.fromkeys(["min_score", "notice_share", "history_fading"], (0, 1)),
+    **dict.fromkeys(["date_scale", "half_life"], (0.001, inf)),
+    "neighbours": (1, 10 * MAX_STORED),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,9 +22,22 @@ class Scoring:
     # Related items.
     rarity: float = 2.0
     tag_boost: float = 2.0
+    fan_boost: float = 1.0
     shrink: float = 6.0
     count_unshared: bool = False
     term_budget: int | None = 12
+    word_budget: int | None = 24
+    long_text: int | None = 20
+    notice_share: float | None = 0.03
+    date_boost: float = 1.0
+    date_scale: float = 120.0
+    min_score: float = 0.01
+    nearest_ties: bool = True
+    # Behaviour. A full run estimates those that are None from the site's data.
+    min_people: int = 3
+    history_fading: float | None = None
+    half_life: float | None = None
+    popularity_prior: float | None = None
     # Similar users and recommendations.
     favourite_rarity: float = 0.5
     user_shrink: float = 1.0
@@ -35,18 +57,14 @@ class Scoring:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.type is float:
-                most = (
-                    100 if field.name in ("tag_boost", "shrink", "user_shrink", "likeness") else 4
-                )
-                valid = isinstance(value, int | float) and isfinite(value) and 0 <= value <= most
-                expected = f"a number from 0 to {most}"
-            elif field.type is bool:
+            is_whole = field.type in (int, int | None)
+            least, most = _RANGES.get(field.name, (1, 2**31) if is_whole else (0, 4))
+            valid = isinstance(value, int if is_whole else int | float) and least <= value <= most
+            expected = f"a {'whole ' * is_whole}number from {least} to {most}"
+            if field.type is bool:
                 valid, expected = isinstance(value, bool), "True or False"
-            else:
-                most = 10 * MAX_STORED if field.name == "neighbours" else 2**31
-                valid = value is None or (isinstance(value, int) and 1 <= value <= most)
-                expected = f"None or a whole number from 1 to {most}"
+            elif field.type not in (int, float):
+                valid, expected = valid or value is None, f"None or {expected}"
             if not valid:
                 raise ValueError(f"Scoring.{field.name} must be {expected}, not {value!r}.")
 
@@ -54,9 +72,20 @@ class Scoring:
 TEXTBOOK = Scoring(
     rarity=0,
     tag_boost=1,
+    fan_boost=1,
     shrink=0,
     count_unshared=True,
     term_budget=None,
+    word_budget=None,
+    long_text=None,
+    notice_share=None,
+    date_boost=0,
+    min_score=0,
+    nearest_ties=False,
+    min_people=1,
+    history_fading=1,
+    half_life=inf,
+    popularity_prior=0,
     favourite_rarity=0,
     user_shrink=0,
     neighbours=None,
