@@ -11,7 +11,12 @@ class JaccardRecConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from django_jaccard_rec.checks import check_recommenders, check_task, problems_of
+        from django_jaccard_rec.checks.databases import check_databases
+        from django_jaccard_rec.checks.declarations import (
+            check_recommenders,
+            check_task,
+            problems_of,
+        )
         from django_jaccard_rec.registry import recommenders
         from django_jaccard_rec.tracking.orphans import connect_cleanup
         from django_jaccard_rec.tracking.receivers import connect_triggers
@@ -22,5 +27,5 @@ class JaccardRecConfig(AppConfig):
             # A faulty declaration must get as far as the checks that explain it.
             if not problems_of(recommender):
                 connect_triggers(recommender)
-        checks.register(check_recommenders, "jaccard_rec")
-        checks.register(check_task, "jaccard_rec")
+        for check in (check_recommenders, check_task, check_databases):
+            checks.register(check, "jaccard_rec")

@@ -100,7 +100,7 @@ def _time(time: object) -> datetime | None:
 
 def _refuse_own_relation(obj: Model) -> None:
     recommender = find_recommender(obj.__class__)
-    if recommender and recommender.favourites:
+    if recommender and not recommender.fans.is_writable:
         raise ImproperlyConfigured(
             f"{type(recommender).__name__} reads the favourites of {obj._meta.label} from "
             f"{recommender.favourites!r}, so it would never see this one. Write to that relation."

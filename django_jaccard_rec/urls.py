@@ -1,6 +1,6 @@
 from django.urls import path
 
-from django_jaccard_rec.views import ACTIONS, ButtonView
+from django_jaccard_rec.views.buttons import ACTIONS, ButtonView
 
 app_name = "jaccard_rec"
 

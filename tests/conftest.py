@@ -22,10 +22,11 @@ settings.load_profile("seeded")
 def declare(monkeypatch):
     """Replace a model's recommender for one test: `declare(Post, PlainRecommender, stored=3)`."""
 
-    def declare(model, base=Recommender, **attributes):
+    def declare(model, base=Recommender, name="", **attributes):
         attributes.setdefault("get_queryset", lambda self: model.objects.filter(published=True))
         recommender = type(f"{model.__name__}Recommender", (base,), attributes)(model)
-        monkeypatch.setitem(recommenders, model, recommender)
+        recommender.name = name
+        monkeypatch.setitem(recommenders, (model, name), recommender)
         return recommender
 
     return declare

@@ -15,7 +15,7 @@ from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.rows import Row, item_rows, user_rows
 from django_jaccard_rec.db.keys import Key, key_of
 from django_jaccard_rec.explanations.building import inspect_list
-from django_jaccard_rec.features import Fans, Feature
+from django_jaccard_rec.features import Feature
 from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.reading.instances import load
 from django_jaccard_rec.reading.interactions import newest_favourites
@@ -109,8 +109,6 @@ class RelatedItems(ScoredList):
 
     def _has_terms(self, feature: Feature) -> bool:
         key = key_of(self.owner)
-        if isinstance(feature, Fans):
-            return self.recommender.favourite_rows().filter(item_key=key).exists()
         return bool(feature.read(self.recommender, [key], None))
 
     def _in_other_partitions(self, keys: Sequence[Key]) -> set[Key]:
@@ -159,7 +157,7 @@ class SimilarUsers(_PersonalList):
     kind = ListKind.SIMILAR_USERS
 
     def read(self) -> tuple[list[Row], str]:
-        owned = user_list(self.subject, self.kind, self.access.model, key_of(self.owner))
+        owned = user_list(self.recommender, self.kind, self.access.model, key_of(self.owner))
         rows = user_rows(self.access, owned)
         return rows, self._reason(rows, owned.computed)
 
@@ -172,7 +170,7 @@ def lists_of(site: AdminSite, request: HttpRequest, owner: Model) -> list[Scored
             lists.append(RelatedItems(owner, own, Access(site, request, target.model)))
     if isinstance(owner, get_user_model()):
         users = Access(site, request, get_user_model())
-        for model, recommender in recommenders.items():
+        for (model, _name), recommender in recommenders.items():
             if (items := Access(site, request, model)).allows():
                 lists.append(Recommendations(owner, recommender, items))
                 lists.append(SimilarUsers(owner, recommender, users))

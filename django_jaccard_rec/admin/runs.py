@@ -15,7 +15,7 @@ from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
 from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Run
-from django_jaccard_rec.registry import recommenders
+from django_jaccard_rec.registry import registered_models
 
 
 def with_outcome(runs: QuerySet[Run]) -> QuerySet[Any]:
@@ -75,7 +75,7 @@ class RunAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("model"))
     def model_name(self, run: Run) -> str:
-        names = {type_id(model): model._meta.verbose_name for model in recommenders}
+        names = {type_id(model): model._meta.verbose_name for model in registered_models()}
         return str(capfirst(names[run.model_id]))
 
     @admin.display(description=_("scope"))
@@ -110,4 +110,4 @@ class RunAdmin(ReadOnlyAdmin):
 
 
 def _viewable(site: admin.AdminSite, request: HttpRequest) -> list[type[Model]]:
-    return [model for model in recommenders if Access(site, request, model).allows()]
+    return [model for model in registered_models() if Access(site, request, model).allows()]

@@ -16,7 +16,7 @@ from django_jaccard_rec.admin.panel import admin_page, lists_view
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
 from django_jaccard_rec.admin.search import SearchForm, search
 from django_jaccard_rec.models import Score
-from django_jaccard_rec.registry import recommenders
+from django_jaccard_rec.registry import registered_models
 
 
 @admin.register(Score)
@@ -53,7 +53,7 @@ class ScoreAdmin(ReadOnlyAdmin):
             overviews=[
                 {"name": access.model._meta.verbose_name_plural, **overview(access)}
                 for access in viewable.values()
-                if may_view_runs and not searched and access.model in recommenders
+                if may_view_runs and not searched and access.model in registered_models()
             ],
         )
 
@@ -64,4 +64,4 @@ class ScoreAdmin(ReadOnlyAdmin):
 
 
 def _owners() -> dict[str, type[Model]]:
-    return {model._meta.label_lower: model for model in [*recommenders, get_user_model()]}
+    return {model._meta.label_lower: model for model in [*registered_models(), get_user_model()]}

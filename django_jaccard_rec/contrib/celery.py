@@ -18,13 +18,15 @@ __all__ = ["recompute_in_shards"]
 @shared_task(name="jaccard_rec.recompute_in_shards")  # type: ignore[untyped-decorator]
 def recompute_in_shards(model: type[Model] | str, shards: int, threads: int | None = None) -> int:
     """Send one task per shard, and return the id of the `Run` that records them all."""
-    model = recommender_for(model).model
+    recommender = recommender_for(model)
     if not isinstance(shards, int) or not 1 <= shards <= MAX_SHARDS:
         raise ValueError(f"shards must be a whole number from 1 to {MAX_SHARDS}, not {shards!r}.")
     if threads is not None and not (isinstance(threads, int) and threads >= 1):
         raise ValueError(f"threads must be a whole number of 1 or more, or None, not {threads!r}.")
-    run = Run.objects.create(model_id=type_id(model), shard=0, shards=shards)
-    label = model._meta.label
+    run = Run.objects.create(
+        model_id=type_id(recommender.model), name=recommender.name, shard=0, shards=shards
+    )
+    label = recommender.label
     tasks = group(recompute_shard.si(label, run.pk, n + 1, threads) for n in range(shards))
 
     def send() -> None:

@@ -59,7 +59,7 @@ class RecommendationsMixin(GenericViewSet):
 
     @action(**_WRITES)
     def favourite(self, request: Any, **kwargs: Any) -> Response:
-        if recommender_for(self.get_queryset().model).favourites:
+        if not recommender_for(self.get_queryset().model).fans.is_writable:
             raise MethodNotAllowed(request.method)
         return self._write(shortcuts.favourite, shortcuts.unfavourite)
 

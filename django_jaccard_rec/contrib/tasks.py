@@ -24,4 +24,4 @@ def refresh_changed(label: str) -> None:
             recomputer.run(full=False, patience=SHORT_WAIT)
     except Busy:
         # Waiting out a full run would hold up the site's other tasks.
-        refresh_on_commit(recomputer.recommender.model, router.db_for_write(Change))
+        refresh_on_commit(label, router.db_for_write(Change))

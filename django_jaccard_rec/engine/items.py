@@ -77,8 +77,6 @@ def _weigh(
 ) -> tuple[Sets, Array]:
     """The feature's sets as they are compared, and the weight of each term in them."""
     sets, weight = feature.sets, float(feature.weight)
-    if feature.kind == "tags":
-        weight *= scoring.tag_boost
     if scoring.term_budget and len(sets.members):
         mean_length = len(sets.members) / np.count_nonzero(sets.lengths())
         weight *= min(1, scoring.term_budget / mean_length)

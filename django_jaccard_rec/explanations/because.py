@@ -26,7 +26,7 @@ def because_of(recommender: Recommender, user: Any, keys: Sequence[Key]) -> dict
     items = visible(recommender, user)
     favourites = newest_favourites(recommender, user, items, _FAVOURITES_READ)
     strengths: dict[Key, dict[Key, float]] = {key: {} for key in keys}
-    for favourite, owned in item_lists(recommender.model, recommender.model, favourites).items():
+    for favourite, owned in item_lists(recommender, recommender.model, favourites).items():
         # As in the engine, a favourite is shared out over its list by squared score.
         total = sum(score**2 for score in owned.entries.scores)
         for key, (_, score) in owned.ranking(Source.SIMILAR).items():
@@ -45,16 +45,16 @@ def _shared_with_fans(
     recommender: Recommender, user: Any, keys: Sequence[Key], favourites: Sequence[Key]
 ) -> dict[Key, Counter[Key]]:
     """For each item, how many of its fans also have each of the favourites."""
-    rows = recommender.favourite_rows()
+    rows = recommender.fans.querysets()[0]
     sharing = rows.filter(KeyIn("item_key", favourites))
-    fans = rows.filter(KeyIn("item_key", keys), user_key__in=sharing.values("user_key"))
-    fans = fans.annotate(place=Window(RowNumber(), partition_by="item_key", order_by="user_key"))
+    fans = rows.filter(KeyIn("item_key", keys), actor_key__in=sharing.values("actor_key"))
+    fans = fans.annotate(place=Window(RowNumber(), partition_by="item_key", order_by="actor_key"))
     items_of: defaultdict[Key, set[Key]] = defaultdict(set)
-    for key, fan in fans.filter(place__lte=_FANS_READ).values_list("item_key", "user_key"):
+    for key, fan in fans.filter(place__lte=_FANS_READ).values_list("item_key", "actor_key"):
         if fan != key_of(user):
             items_of[fan].add(key)
     counts: defaultdict[Key, Counter[Key]] = defaultdict(Counter)
-    shared = sharing.filter(KeyIn("user_key", items_of)).values_list("item_key", "user_key")
+    shared = sharing.filter(KeyIn("actor_key", items_of)).values_list("item_key", "actor_key")
     for favourite, fan in set(shared):
         for key in items_of[fan]:
             counts[key][favourite] += 1

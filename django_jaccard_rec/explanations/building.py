@@ -9,8 +9,7 @@ from django.db.models import Model
 from django_jaccard_rec.db.keys import Key, KeyIn, key_of
 from django_jaccard_rec.explanations.because import because_of
 from django_jaccard_rec.explanations.results import Explanation, Part
-from django_jaccard_rec.explanations.shared import Shared, Side, shared_terms
-from django_jaccard_rec.features import counterparts
+from django_jaccard_rec.features.base import Comparison, Shared, Side, counterparts
 from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.reading.instances import Ranking, Source, load
 from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
@@ -123,8 +122,8 @@ class _Subject:
     def stored(self) -> OwnedList:
         model, key = self.recommender.model, key_of(self.source)
         if self.personal:
-            return user_list(model, ListKind.RECOMMENDED, model, key)
-        return item_lists(model, self.target.model, [key])[key]
+            return user_list(self.recommender, ListKind.RECOMMENDED, model, key)
+        return item_lists(self.recommender, self.target.model, [key])[key]
 
     def explanations(
         self, ranking: Ranking, owned: OwnedList | None = None
@@ -136,7 +135,7 @@ class _Subject:
         entries = (owned or self.stored()).entries
         positions = {key: position for position, key in enumerate(entries.keys)}
         because = because_of(self.target, self.source, scored) if self.personal else {}
-        shared = [] if self.personal else self._shared(scored)
+        shared = [] if self.personal else self._shared(scored, for_staff=owned is not None)
         for key in scored:
             source, score = ranking[key]
             position = positions.get(key)
@@ -153,10 +152,17 @@ class _Subject:
             )
         return found
 
-    def _shared(self, keys: Sequence[Key]) -> list[dict[Key, Shared]]:
+    def _shared(self, keys: Sequence[Key], *, for_staff: bool) -> list[dict[Key, Shared]]:
         own, target = self.recommender, self.target
         return [
-            shared_terms(Side(own, feature, [key_of(self.source)]), Side(target, other, keys))
+            feature.shared(
+                Comparison(
+                    Side(own, feature, [key_of(self.source)]),
+                    Side(target, other, keys),
+                    {},
+                    for_staff,
+                )
+            )
             if other
             else {}
             for feature, other in zip(own.features, counterparts(own, target), strict=True)
@@ -177,7 +183,8 @@ def _feature_parts(
         Part(
             kind=feature.kind,
             score=scores[position] if is_current else 0.0,
-            lookups=feature.lookups,
+            lookups=tuple(feature.lookups),
+            feature=feature,
             count=terms.total,
             shared=terms.names,
         )

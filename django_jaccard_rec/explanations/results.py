@@ -1,14 +1,14 @@
 """Why an item is in a list, as data and as a sentence."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext
 
+from django_jaccard_rec.db.aggregates import by_key
+from django_jaccard_rec.features.base import Feature, Shared, listed
 from django_jaccard_rec.reading.instances import Source
-
-_NAMED_IN_TEXT = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,19 +21,20 @@ class Part:
     # How many terms the two items share now, and the names of those that are safe to show.
     count: int = 0
     shared: tuple[str, ...] = ()
+    feature: Feature | None = field(default=None, compare=False, repr=False)
 
     @property
     def label(self) -> str:
-        name = {
-            "tags": gettext("Tags"),
-            "words": gettext("Words"),
-            "values": gettext("Values"),
-            "fans": gettext("Fans"),
-            "similar_users": gettext("Similar users"),
-            "favourites": gettext("Likeness to favourites"),
-            "earlier": gettext("Features declared at the last run"),
-        }.get(self.kind, self.kind)
-        return f"{name} ({', '.join(self.lookups)})" if self.lookups else name
+        name = (
+            self.feature.label
+            if self.feature
+            else {
+                "similar_users": gettext("Similar users"),
+                "favourites": gettext("Likeness to favourites"),
+                "earlier": gettext("Features declared at the last run"),
+            }.get(self.kind, self.kind)
+        )
+        return f"{name} ({', '.join(self.lookups)})" if self.lookups else str(name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +74,7 @@ class Explanation:
             return gettext("Popular with readers.")
         if self.because:
             titles = [gettext("“%(title)s”") % {"title": item} for item in self.because]
-            return gettext("Because you favourited %(items)s.") % {"items": _listed(titles)}
+            return gettext("Because you favourited %(items)s.") % {"items": listed(titles)}
         if self.source == Source.SIMILAR:
             return " ".join(self._sentences()) or gettext("Similar to this one.")
         return gettext("Based on your favourites.")
@@ -83,24 +84,7 @@ class Explanation:
         return tuple(dict.fromkeys(names))
 
     def _sentences(self) -> Iterator[str]:
-        if tags := self.tags:
-            text = ngettext("Shared tag: %(names)s.", "Shared tags: %(names)s.", len(tags))
-            yield text % {"names": _listed(tags)}
-        if words := self.words:
-            text = ngettext("Shared word: %(names)s.", "Shared words: %(names)s.", len(words))
-            yield text % {"names": _listed(words)}
-        if values := self.values:
-            yield gettext("In common: %(names)s.") % {"names": _listed(values)}
-        if fans := self.shared_fans:
-            yield ngettext(
-                "%(count)d reader favourited both.", "%(count)d readers favourited both.", fans
-            ) % {"count": fans}
-
-
-def _listed(names: Sequence[str]) -> str:
-    # Translators: separates the members of a list.
-    text = gettext(", ").join(names[:_NAMED_IN_TEXT])
-    if len(names) <= _NAMED_IN_TEXT:
-        return text
-    more = len(names) - _NAMED_IN_TEXT
-    return gettext("%(names)s and %(more)d more") % {"names": text, "more": more}
+        for kind, parts in by_key((part.kind, part) for part in self.parts if part.count).items():
+            shared = Shared(sum(part.count for part in parts), self._shared(kind))
+            if sentence := parts[0].feature.sentence(shared):
+                yield sentence

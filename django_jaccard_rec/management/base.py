@@ -7,13 +7,25 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from django_jaccard_rec.recommenders import Recommender
-from django_jaccard_rec.registry import NotRegistered, recommender_for, recommenders
+from django_jaccard_rec.registry import (
+    NotRegistered,
+    model_by_label,
+    recommender_for,
+    recommenders,
+    recommenders_of,
+)
 
 
 def positive(text: str) -> int:
     if not text.strip().isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"expected a whole number of 1 or more, got {text!r}")
     return int(text)
+
+
+def _labelled(label: str) -> list[Recommender]:
+    """A model's label stands for all its lists, and "shop.Product:bought" for one."""
+    found = [] if ":" in label else recommenders_of(model_by_label(label))
+    return found or [recommender_for(label)]
 
 
 class RecommenderCommand(BaseCommand):
@@ -37,7 +49,8 @@ class RecommenderCommand(BaseCommand):
                 "app's recommenders.py."
             )
         try:
-            labels = options["labels"] or recommenders
-            return list(dict.fromkeys(map(recommender_for, labels)))
+            labels = options["labels"]
+            chosen = [each for label in labels for each in _labelled(label)]
+            return list(dict.fromkeys(chosen or recommenders.values()))
         except NotRegistered as error:
             raise CommandError(error) from None

@@ -11,10 +11,15 @@ owner, and the most telling of them. The record of an entry that shares none is 
 """
 
 import struct
+import zlib
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from django_jaccard_rec.db.keys import Key, KeyKind
+from django.contrib.auth import get_user_model
+from django.db.models import Model
+
+from django_jaccard_rec.db.keys import Key, KeyKind, key_kind
 
 # ASCII's own separators, which no word holds.
 SECTION_END, RECORD_START, NAME_START = b"\x1d", b"\x1e", b"\x1f"
@@ -47,3 +52,18 @@ def decode(kind: KeyKind, entry_keys: bytes, entry_scores: bytes, evidence: byte
     keys = kind.unpack(bytes(entry_keys))
     scores = struct.unpack_from(f"<{len(keys)}d", entry_scores)
     return Entries(keys, scores, bytes(entry_scores[8 * len(keys) :]), bytes(evidence))
+
+
+@cache
+def target_id(model: type[Model]) -> int:
+    """Stands for a model with its kind of key, so that lists start afresh when that changes."""
+    return _number(model._meta.label_lower, key_kind(model).column)
+
+
+def list_id(model: type[Model], name: str) -> int:
+    """Stands for a recommender. Unlike a content type's id, it is the same in every database."""
+    return _number(target_id(model), name, target_id(get_user_model()))
+
+
+def _number(*parts: object) -> int:
+    return zlib.crc32(repr(parts).encode()) >> 1

@@ -1,18 +1,31 @@
-"""What runs compute, and what editors lay over it."""
+"""What runs compute. It is all derived, and can be computed again."""
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
-from django_jaccard_rec.models.fields import ExactCharField
+from django_jaccard_rec.models.fields import ExactCharField, list_name
 from django_jaccard_rec.models.links import ItemKey
 
-# Derived rows are written by the million: the database need not check their content types.
-_UNCHECKED: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
+
+class _NoRows(models.Manager[Any]):
+    def get_queryset(self) -> models.QuerySet[Any]:
+        return super().get_queryset().none()
+
+
+class Derived(models.Model):
+    """Rows that `dumpdata` leaves out: the keys in them may mean other rows in another database."""
+
+    objects = models.Manager()
+    dumped = _NoRows()
+
+    class Meta:
+        abstract = True
+        default_manager_name = base_manager_name = "dumped"
+        default_permissions: tuple[str, ...] = ()
 
 
 class ListKind(models.IntegerChoices):
@@ -21,22 +34,22 @@ class ListKind(models.IntegerChoices):
     RECOMMENDED = 3, _("recommendations")
 
 
-class StoredList(models.Model):
-    """A whole list in one row, so that replacing it is atomic. See `listformat`."""
+class StoredList(Derived):
+    """A whole list in one row, so that replacing it is atomic. See `list_format`."""
 
-    pk = models.CompositePrimaryKey("model", "kind", "target", "owner")
-    # The registered model whose run wrote the list, and the model of its entries.
-    model = models.ForeignKey(ContentType, models.CASCADE, **_UNCHECKED)
+    pk = models.CompositePrimaryKey("recommender", "kind", "listed", "owner")
+    recommender = models.IntegerField()  # Its `list_id`.
     kind = models.SmallIntegerField(choices=ListKind.choices)
-    target = models.ForeignKey(ContentType, models.CASCADE, **_UNCHECKED)
+    listed = models.IntegerField()  # The `target_id` of the entries' model.
     owner = ExactCharField(max_length=MAX_KEY_LENGTH)
     # Hashes of the owner's own set and of the entries: what changed, and what to rewrite.
     fingerprint = models.BigIntegerField()
     digest = models.BigIntegerField()
     entry_keys = models.BinaryField()
     entry_scores = models.BinaryField()
+    evidence = models.BinaryField(default=b"")
 
-    class Meta:
+    class Meta(Derived.Meta):
         verbose_name = _("stored list")
         verbose_name_plural = _("stored lists")
         default_permissions = ("view",)
@@ -45,52 +58,30 @@ class StoredList(models.Model):
         return f"{self.get_kind_display()} of {self.owner}"
 
 
-class PopularItem(ItemKey):
-    """One of the most favourited items of its partition."""
+class RunResult(Derived):
+    """What goes with one recommender's stored lists."""
 
-    model = models.ForeignKey(ContentType, models.CASCADE, **_UNCHECKED)
-    fans = models.IntegerField()
+    recommender = models.IntegerField(primary_key=True)  # Its `list_id`.
+    # The records of earlier runs, as from a dump, say nothing about these lists.
+    first_run = models.BigIntegerField()
+    estimates = models.JSONField(default=dict)
 
-    class Meta:
-        default_permissions = ()
+    def __str__(self) -> str:
+        return f"Result of the runs from {self.first_run} on"
+
+
+class PopularItem(Derived, ItemKey):
+    """One of the most popular items of its partition."""
+
+    model = models.ForeignKey(
+        ContentType, models.CASCADE, related_name="+", db_index=False, db_constraint=False
+    )
+    name = list_name()
+    fans = models.IntegerField()  # People, from any source of behaviour.
+    score = models.FloatField(default=0)
+
+    class Meta(Derived.Meta):
         indexes = [models.Index(fields=["model", "-fans"], name="jaccard_rec_popular_fans")]
 
     def __str__(self) -> str:
         return f"{self.key}: {self.fans}"
-
-
-class Override(models.Model):
-    """An editor's pin or block in the list of one item (`source_*`) or of one `user`."""
-
-    class Action(models.IntegerChoices):
-        PIN = 1, _("pinned")
-        BLOCK = 2, _("blocked")
-
-    # Content types here are those of root models, as for tags and favourites.
-    source_type = models.ForeignKey(
-        ContentType, models.CASCADE, null=True, related_name="+", db_index=False
-    )
-    source_key = ExactCharField(max_length=MAX_KEY_LENGTH, blank=True)
-    user = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+", db_index=False
-    )
-    item_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+")
-    item_key = ExactCharField(max_length=MAX_KEY_LENGTH)
-    action = models.SmallIntegerField(choices=Action.choices)
-
-    class Meta:
-        verbose_name = _("pin or block")
-        verbose_name_plural = _("pins and blocks")
-        default_permissions = ("change",)
-        constraints = [
-            models.UniqueConstraint(
-                fields=["source_type", "source_key", "item_type", "item_key"],
-                name="jaccard_rec_override_item",
-            ),
-            models.UniqueConstraint(
-                fields=["user", "item_type", "item_key"], name="jaccard_rec_override_user"
-            ),
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.item_key} {self.get_action_display()}"

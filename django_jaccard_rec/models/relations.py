@@ -13,8 +13,9 @@ from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.db.joins import SameKey
 from django_jaccard_rec.db.keys import key_kind
-from django_jaccard_rec.models.links import Favourite, LinkType, Tag, TaggedItem
+from django_jaccard_rec.models.links import Favourite, LinkType, TaggedItem
 from django_jaccard_rec.models.managers import FavouriteManager
+from django_jaccard_rec.models.tags import Tag
 
 if TYPE_CHECKING:
     from django_jaccard_rec.tags.manager import TagManager

@@ -1,4 +1,4 @@
-"""The record of runs, and of the changes that wait for the next one."""
+"""The record of runs."""
 
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
@@ -7,8 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.db.locks import is_held
-from django_jaccard_rec.limits import MAX_KEY_LENGTH
-from django_jaccard_rec.models.fields import ExactCharField
+from django_jaccard_rec.models.fields import list_name
 
 
 class Run(models.Model):
@@ -20,6 +19,7 @@ class Run(models.Model):
     model = models.ForeignKey(
         ContentType, models.CASCADE, related_name="+", verbose_name=_("model")
     )
+    name = list_name()
     full = models.BooleanField(_("full run"), default=True)
     # A run fanned out over Celery has shard 0, and one child for each attempt at a shard.
     shard = models.PositiveIntegerField(_("shard"), default=1)
@@ -49,7 +49,7 @@ class Run(models.Model):
 
     @property
     def lock_name(self) -> str:
-        return f"{self.model_id}-{self.shard}-{self.shards}"
+        return f"{self.model_id}-{self.shard}-{self.shards}-{self.name}".rstrip("-")
 
     def describe_scope(self) -> str:
         if self.shard == 0:
@@ -61,17 +61,3 @@ class Run(models.Model):
     def was_killed(self) -> bool:
         """Whether its process died without recording an end, which makes it a failed run."""
         return self.status == self.Status.RUNNING and self.shard > 0 and not is_held(self.lock_name)
-
-
-class Change(models.Model):
-    """An item to look at again. Rows are only appended, so writers never wait for each other."""
-
-    model = models.ForeignKey(ContentType, models.CASCADE, related_name="+", db_constraint=False)
-    key = ExactCharField(max_length=MAX_KEY_LENGTH, blank=True)  # Blank: any item may have changed.
-    created = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return f"Change to {self.key or 'any item'}"

@@ -11,6 +11,7 @@ from django_jaccard_rec.limits import MAX_BASKET
 from django_jaccard_rec.reading.instances import Ranking, Source, first_of
 from django_jaccard_rec.reading.interactions import without_dismissed
 from django_jaccard_rec.reading.stored import item_lists
+from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import as_objects, check_count, recommender_of
 from django_jaccard_rec.recommenders.visibility import Narrowing, visible
 
@@ -35,15 +36,15 @@ def recommended_from(
         )
     (recommender,) = recommenders
     items = without_dismissed(recommender, user, visible(recommender, user, queryset))
-    return first_of(items, combined(recommender.model, keys), count)
+    return first_of(items, combined(recommender, keys), count)
 
 
-def combined(model: type[Model], keys: Collection[Key]) -> Ranking:
+def combined(recommender: Recommender, keys: Collection[Key]) -> Ranking:
     """The related lists of some items as one, by mean score, without the items themselves.
 
     A pin in any of the lists comes first. A block in any of them leaves the item out.
     """
-    lists = item_lists(model, model, keys).values()
+    lists = item_lists(recommender, recommender.model, keys).values()
     totals: defaultdict[Key, float] = defaultdict(float)
     for owned in lists:
         for key, score in zip(owned.entries.keys, owned.entries.scores, strict=True):

@@ -29,7 +29,7 @@ def favourites_of(
 
 
 def favourites_by(recommender: Recommender, user: Any) -> QuerySet[Any]:
-    return recommender.favourite_rows().filter(user_key=key_of(user))
+    return recommender.fans.querysets()[0].filter(actor_key=key_of(user))
 
 
 def dismissals_by(recommender: Recommender, user: Any) -> QuerySet[Any]:
@@ -47,12 +47,7 @@ def newest_favourites(
 ) -> list[Key]:
     """The keys of the user's newest favourites among `items`."""
     rows = favourites_by(recommender, user).filter(Exists(items.filter(pk=OuterRef("item_key"))))
-    if recommender.favourites is None:
-        rows = rows.order_by("-created", "-pk")
-    else:
-        # A site's own table has no date that is known here, but its keys rise with time.
-        column: Any = rows.query.annotations["user_key"]
-        rows = rows.order_by(column.target.model._meta.pk.get_col(column.alias).desc())
+    rows = rows.order_by(*(["-time"] if recommender.fans.has_times else []), "-sequence")
     return list(dict.fromkeys(rows.values_list("item_key", flat=True)[:count]))
 
 

@@ -40,7 +40,7 @@ def recommended_for(
         ranking = popular(model, items, count) if recommender.pad_recommended else {}
         return first_of(items, ranking, count)
     items = without_dismissed(recommender, user, without_favourites(recommender, user, items))
-    owned = user_list(model, ListKind.RECOMMENDED, model, key_of(user))
+    owned = user_list(recommender, ListKind.RECOMMENDED, model, key_of(user))
     found = first_of(items, owned.ranking(Source.RECOMMENDED), count)
     if len(found) < count and recommender.pad_recommended:
         items = items.filter(_in_partitions_of(recommender, user))
@@ -57,7 +57,7 @@ def similar_users(user: Any, model: type[Model] | str, *, count: int = 5) -> lis
     recommender, user_model = recommender_for(model), get_user_model()
     if not as_reader(user).is_authenticated:
         return []
-    owned = user_list(recommender.model, ListKind.SIMILAR_USERS, user_model, key_of(user))
+    owned = user_list(recommender, ListKind.SIMILAR_USERS, user_model, key_of(user))
     users = load(user_model._default_manager.all(), owned.entries.keys)
     # Tested here, since a user model's `is_active` need not be a column.
     active = {key: other for key, other in users.items() if other.is_active}
@@ -80,7 +80,7 @@ def _like_favourites(
     # What was pinned beside a favourite was not pinned for this user, so it loses that name.
     ranking = {
         key: (Source.LIKE_FAVOURITES, score)
-        for key, (_, score) in combined(recommender.model, keys).items()
+        for key, (_, score) in combined(recommender, keys).items()
         if key not in unwanted
     }
     return first_of(items, ranking, count)

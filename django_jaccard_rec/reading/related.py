@@ -107,7 +107,7 @@ def _lists(
         halves = owners[: len(owners) // 2], owners[len(owners) // 2 :]
         return [found for half in halves for found in _lists(source, target, half, items, count)]
     keys = [key_of(owner) for owner in owners]
-    stored = item_lists(source.model, target.model, keys)
+    stored = item_lists(source, target.model, keys)
     rankings = [stored[key].ranking(Source.SIMILAR) for key in keys]
     if check is None and len(owners) == 1:
         lists = [first_of(items, rankings[0], count)]

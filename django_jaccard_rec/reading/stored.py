@@ -12,10 +12,11 @@ from typing import Any
 from django.db import connections, router
 from django.db.models import Model
 
-from django_jaccard_rec.db.keys import Key, key_kind, link_type_id, type_id
+from django_jaccard_rec.db.keys import Key, key_kind, link_type_id
 from django_jaccard_rec.models import ListKind, Override, StoredList
-from django_jaccard_rec.models.list_format import Entries, decode
+from django_jaccard_rec.models.list_format import Entries, decode, target_id
 from django_jaccard_rec.reading.instances import Ranking, Source
+from django_jaccard_rec.recommenders import Recommender
 
 _NO_ENTRIES = Entries((), (), b"")
 
@@ -40,7 +41,7 @@ class OwnedList:
 
 
 def item_lists(
-    model: type[Model], target: type[Model], keys: Collection[Key]
+    recommender: Recommender, target: type[Model], keys: Collection[Key]
 ) -> dict[Key, OwnedList]:
     """For some items of a registered model, their lists of related `target` items."""
     if not keys:
@@ -52,7 +53,7 @@ def item_lists(
     else:
         among, owners = f"IN ({', '.join(['%s'] * len(texts))})", texts
     lists_sql, overrides_sql = _selects(connection.alias)
-    address = [type_id(model), ListKind.RELATED.value, type_id(target)]
+    address = [recommender.list_id, ListKind.RELATED.value, target_id(target)]
     if connection.vendor == "postgresql" and len(texts) > 1:
         # With IN it reads all of the model's lists until they are analysed. The LIMIT keeps it
         # from turning these look-ups back into such a join.
@@ -61,22 +62,22 @@ def item_lists(
     else:
         sql, params = f"{lists_sql} AND owner {among}", [*address, *owners]
     sql += f" UNION ALL {overrides_sql} AND source_type_id = %s AND source_key {among}"
-    params += [link_type_id(target), link_type_id(model), *owners]
+    params += [link_type_id(target), recommender.name, link_type_id(recommender.model), *owners]
     lists = {text: OwnedList() for text in texts}
     _fill(lists, target, _rows(connection, sql, params))
     return dict(zip(keys, map(lists.__getitem__, texts), strict=True))
 
 
-def user_list(model: type[Model], kind: ListKind, target: type[Model], key: Key) -> OwnedList:
+def user_list(recommender: Recommender, kind: ListKind, target: type[Model], key: Key) -> OwnedList:
     """One user's recommendations or similar users. Only the former has pins and blocks."""
     connection = connections[router.db_for_read(StoredList)]
     lists_sql, overrides_sql = _selects(connection.alias)
     sql = f"{lists_sql} AND owner = %s"
-    params = [type_id(model), kind.value, type_id(target), str(key)]
+    params = [recommender.list_id, kind.value, target_id(target), str(key)]
     if kind is ListKind.RECOMMENDED:
         sql += f" UNION ALL {overrides_sql} AND user_id = %s"
         user_key = Override._meta.get_field("user").get_db_prep_value(key, connection)
-        params += [link_type_id(target), user_key]
+        params += [link_type_id(target), recommender.name, user_key]
     owned = OwnedList()
     # A user's overrides have a blank source key.
     _fill({str(key): owned, "": owned}, target, _rows(connection, sql, params))
@@ -89,10 +90,10 @@ def _selects(using: str) -> tuple[str, str]:
         connections[using].ops.quote_name(model._meta.db_table) for model in (StoredList, Override)
     )
     return (
-        f"SELECT 0, owner, entry_keys, entry_scores, 0, NULL FROM {lists}"
-        " WHERE model_id = %s AND kind = %s AND target_id = %s",
-        f"SELECT id, source_key, NULL, NULL, action, item_key FROM {overrides}"
-        " WHERE item_type_id = %s",
+        f"SELECT 0, owner, entry_keys, entry_scores, evidence, 0, NULL FROM {lists}"
+        " WHERE recommender = %s AND kind = %s AND listed = %s",
+        f"SELECT id, source_key, NULL, NULL, NULL, action, item_key FROM {overrides}"
+        " WHERE item_type_id = %s AND name = %s",
     )
 
 
@@ -106,10 +107,10 @@ def _fill(
     lists: dict[str, OwnedList], target: type[Model], rows: Iterable[tuple[Any, ...]]
 ) -> None:
     kind = key_kind(target)
-    for _, owner, entry_keys, entry_scores, action, item_key in rows:
+    for _, owner, *packed, action, item_key in rows:
         owned = lists[owner]
         if item_key is None:
-            owned.entries, owned.computed = decode(kind, entry_keys, entry_scores), True
+            owned.entries, owned.computed = decode(kind, *packed), True
         else:
             overridden = owned.pins if action == Override.Action.PIN else owned.blocks
             overridden.append(kind.parse(item_key))

@@ -1,13 +1,20 @@
 """What a site declares in its `recommenders.py`."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import F, Model, QuerySet
+from django.db.models.functions import Coalesce
 
-from django_jaccard_rec.features import Fans, Feature, Tags
-from django_jaccard_rec.models import Favourite
+from django_jaccard_rec.db.keys import root_model
+from django_jaccard_rec.db.paths import fields_along
+from django_jaccard_rec.features import Fans, Feature, Tags, Together
+from django_jaccard_rec.features.interactions import Interactions, OwnFavourites
+from django_jaccard_rec.limits import MAX_NAME_LENGTH
+from django_jaccard_rec.models.list_format import list_id
 from django_jaccard_rec.registry import recommenders
 from django_jaccard_rec.scoring import TEXTBOOK, Scoring
 
@@ -20,14 +27,18 @@ class Recommender:
     features: Sequence[Feature] = (Tags(), Fans())
     partition_by: Sequence[str] = ()
     relates_to: Sequence[type[Model] | str] = ()
-    favourites: str | None = None
+    favourites: str | Together | None = None
+    date_field: str | None = None
+    same_as: str | None = None
     stored: int = 20
     scoring: Scoring = Scoring()
     pad_recommended: bool = True
     pad_related: bool = False
+    refill: bool = True
 
     def __init__(self, model: type[Model]) -> None:
         self.model = model
+        self.name = ""
 
     def get_queryset(self) -> QuerySet[Any]:
         """What the public may be shown. No default: a model's manager usually holds drafts."""
@@ -37,29 +48,51 @@ class Recommender:
         )
 
     def visible_to(self, queryset: QuerySet[Any], user: Any) -> QuerySet[Any]:
-        """Narrow `queryset` for one reader, who may be an `AnonymousUser`."""
+        """Narrow `queryset` for `user`, one reader, who may be an `AnonymousUser`."""
         return queryset
+
+    def rerank(self, items: list[Any], user: Any) -> list[Any]:
+        """The `items` that `user` may see, in the order to show. Pins stay ahead of them."""
+        return items
+
+    @property
+    def label(self) -> str:
+        return f"{self.model._meta.label}:{self.name}".rstrip(":")
+
+    @cached_property
+    def list_id(self) -> int:
+        return list_id(self.model, self.name)
 
     @property
     def uses_popular_items(self) -> bool:
         return self.pad_recommended or self.pad_related
 
+    @property
+    def own_favourites(self) -> Together | None:
+        """The site's own relation, if the favourites are not this app's."""
+        return Together(self.favourites) if isinstance(self.favourites, str) else self.favourites
+
+    @cached_property
+    def fans(self) -> Interactions:
+        relation = self.own_favourites
+        return relation.interactions(self) if relation else OwnFavourites(self.model)
+
+    @cached_property
+    def group(self) -> F | Coalesce | None:
+        """What the items that are one thing have in common. NULL or blank for one on its own."""
+        if not self.same_as:
+            return None
+        related = fields_along(self.model, self.same_as)[-1].related_model
+        # A variant names its parent, which names nothing and belongs to the same thing.
+        if related and root_model(related) is root_model(self.model):
+            return Coalesce(f"{self.same_as}__pk", "pk", output_field=root_model(related)._meta.pk)
+        return F(self.same_as)
+
     def lookups(self) -> list[str]:
         """Every ORM path that the lists depend on."""
-        paths = [lookup for feature in self.features for lookup in feature.lookups]
-        return [*paths, *self.partition_by, *filter(None, [self.favourites])]
-
-    def favourite_rows(self) -> QuerySet[Any]:
-        """Favourites from either source, with `item_key` and `user_key` to filter and select."""
-        rows: QuerySet[Any]
-        if self.favourites is None:
-            rows = Favourite.objects.of_model(self.model)
-            rows = rows.annotate(item_key=F("item_key"), user_key=F("user_id"))
-        else:
-            rows = self.model._base_manager.order_by()
-            rows = rows.annotate(item_key=F("pk"), user_key=F(f"{self.favourites}__pk"))
-            rows = rows.filter(user_key__isnull=False)
-        return rows
+        sources = filter(None, [*self.features, self.own_favourites])
+        paths = [path for source in sources for path in source.paths(self)]
+        return [*paths, *self.partition_by, *filter(None, [self.date_field, self.same_as])]
 
 
 class PlainRecommender(Recommender):
@@ -67,26 +100,35 @@ class PlainRecommender(Recommender):
 
     scoring = TEXTBOOK
     pad_recommended = False
+    refill = False
 
 
 _Declared = TypeVar("_Declared", bound=type[Recommender])
 
 
-def register(*models: type[Model]) -> Callable[[_Declared], _Declared]:
-    """Class decorator that makes a recommender serve the given models, each on its own."""
+def register(*models: type[Model], name: str = "") -> Callable[[_Declared], _Declared]:
+    """A class decorator that makes a recommender serve the given `models`, each on its own.
+
+    `name` declares a further list beside a model's main one, such as "bought".
+    """
     if not models or not all(isinstance(m, type) and issubclass(m, Model) for m in models):
         raise ImproperlyConfigured(f"Write @register(Post) with a model class, not {models!r}.")
+    if not (isinstance(name, str) and re.fullmatch(rf"[\w-]{{0,{MAX_NAME_LENGTH}}}", name)):
+        raise ImproperlyConfigured(
+            f"A list's name has up to {MAX_NAME_LENGTH} letters, digits, - and _, unlike {name!r}."
+        )
 
     def decorate(declared: _Declared) -> _Declared:
         if not issubclass(declared, Recommender):
             raise ImproperlyConfigured(f"{declared.__name__} must subclass Recommender.")
         for model in models:
-            if model in recommenders:
+            if taken := recommenders.get((model, name)):
                 raise ImproperlyConfigured(
-                    f"{model._meta.label} is already served by "
-                    f"{type(recommenders[model]).__name__}. Register a proxy model for a second."
+                    f"{taken.label} is already served by {type(taken).__name__}. Give a second "
+                    f'list a name of its own, as in @register({model.__name__}, name="bought").'
                 )
-            recommenders[model] = declared(model)
+            recommenders[model, name] = declared(model)
+            recommenders[model, name].name = name
         return declared
 
     return decorate

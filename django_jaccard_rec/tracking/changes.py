@@ -25,19 +25,23 @@ def mark_changed(model: type[Model] | None, keys: Collection[Key] | None = None)
     if keys is not None and not keys:
         return
     using = router.db_for_write(Change)
-    marks: list[tuple[int, str]] = []
+    marks: list[tuple[int, str, str]] = []
     for recommender in recommenders.values():
         targets = [recommender_for(target).model for target in recommender.relates_to]
         if model is None or any(share_rows(model, target) for target in targets):
-            marks.append((type_id(recommender.model), ""))
+            marks.append((type_id(recommender.model), recommender.name, ""))
         elif share_rows(model, recommender.model):
-            marks.extend((type_id(recommender.model), text) for text in _texts(model, keys))
+            marks.extend(
+                (type_id(recommender.model), recommender.name, text) for text in _texts(model, keys)
+            )
         else:
             continue
-        refresh_on_commit(recommender.model, using)
+        refresh_on_commit(recommender.label, using)
     if marks:
         now = connections[using].ops.adapt_datetimefield_value(timezone.now())
-        insert_rows(Change, ["model", "key", "created"], [(*m, now) for m in marks], using=using)
+        insert_rows(
+            Change, ["model", "name", "key", "created"], [(*m, now) for m in marks], using=using
+        )
 
 
 def _texts(model: type[Model], keys: Collection[Key] | None) -> list[str]:

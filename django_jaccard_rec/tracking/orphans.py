@@ -31,7 +31,8 @@ from django_jaccard_rec.models import (
     Tag,
     TaggedItem,
 )
-from django_jaccard_rec.registry import recommenders
+from django_jaccard_rec.models.list_format import target_id
+from django_jaccard_rec.registry import recommenders, registered_models
 from django_jaccard_rec.tracking.batch_delete import on_batch_deleted
 from django_jaccard_rec.tracking.changes import mark_changed
 
@@ -42,7 +43,7 @@ _KEYS_PER_TRANSACTION = 5000
 def connect_cleanup() -> None:
     """Call once the recommenders are registered."""
     for model in apps.get_models():
-        if model in recommenders or issubclass(model, RecommendableMixin):
+        if model in registered_models() or issubclass(model, RecommendableMixin):
             clean_up_after(model)
     on_batch_deleted(get_user_model(), _users_deleted)
     on_batch_deleted(Tag, _tags_deleted)
@@ -66,7 +67,7 @@ def sweep(model: type[Model], keys: Iterable[Key] | None = None) -> None:
 
 def sweep_unregistered() -> None:
     """Sweep the models that have links and no recommender, and so no run of their own."""
-    swept = {root_model(model) for model in recommenders}
+    swept = {root_model(model) for model in registered_models()}
     for model in _linked_models():
         if model not in swept:
             sweep(model)
@@ -103,7 +104,7 @@ def _text_references(root: type[Model]) -> list[tuple[QuerySet[Any], str]]:
 
 
 def _registered_types(root: type[Model] | None = None) -> list[int]:
-    return [type_id(model) for model in recommenders if root in (None, root_model(model))]
+    return [type_id(model) for model in registered_models() if root in (None, root_model(model))]
 
 
 def _suspects(root: type[Model]) -> set[Key]:
@@ -125,16 +126,17 @@ def _remove_references(root: type[Model], keys: set[Key]) -> None:
     doomed += [rows.filter(KeyIn(column, texts)) for rows, column in _text_references(root)]
     if kind is TEXT:
         # Slugs and codes get used again, and the newcomer must not inherit a list.
-        doomed.append(_lists(_registered_types(root), [ListKind.RELATED], texts))
+        doomed.append(_lists(root, [ListKind.RELATED], texts))
     with transaction.atomic(using=router.db_for_write(TaggedItem), savepoint=False):
         for rows in doomed:
             rows.delete()
 
 
-def _lists(types: list[int], kinds: list[ListKind], owners: list[str]) -> QuerySet[Any]:
+def _lists(root: type[Model] | None, kinds: list[ListKind], owners: list[str]) -> QuerySet[Any]:
+    ids = [each.list_id for each in recommenders.values() if root in (None, root_model(each.model))]
     # Naming every possible target lets the primary key lead to the owners.
-    targets = [*_registered_types(), type_id(get_user_model())]
-    lists = _rows(StoredList).filter(model__in=types, kind__in=kinds, target__in=targets)
+    targets = [*map(target_id, [*registered_models(), get_user_model()])]
+    lists = _rows(StoredList).filter(recommender__in=ids, kind__in=kinds, listed__in=targets)
     return lists.filter(KeyIn("owner", owners))
 
 
@@ -145,7 +147,7 @@ def _items_deleted(items: list[Model], using: str) -> None:
 def _users_deleted(users: list[Model], using: str) -> None:
     # Their favourites, dismissals and pins have gone by cascade.
     kinds = [ListKind.SIMILAR_USERS, ListKind.RECOMMENDED]
-    _lists(_registered_types(), kinds, [str(user.pk) for user in users]).delete()
+    _lists(None, kinds, [str(user.pk) for user in users]).delete()
     mark_changed(None)
 
 

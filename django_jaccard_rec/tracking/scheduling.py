@@ -7,7 +7,6 @@ from django.conf import settings
 from django.core.cache import cache
 from django.core.exceptions import ImproperlyConfigured
 from django.db import transaction
-from django.db.models import Model
 from django.utils import timezone
 
 
@@ -33,10 +32,10 @@ def task_problem() -> str | None:
     return None
 
 
-def refresh_on_commit(model: type[Model], using: str) -> None:
+def refresh_on_commit(label: str, using: str) -> None:
     if refresh_delay() is not None:
         # Robust: with the queue down the save must stand, and its mark waits for the next run.
-        transaction.on_commit(lambda: _enqueue(model._meta.label), using=using, robust=True)
+        transaction.on_commit(lambda: _enqueue(label), using=using, robust=True)
 
 
 def _enqueue(label: str) -> None:

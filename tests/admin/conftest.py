@@ -6,8 +6,9 @@ from tests.factories import UserFactory
 
 
 @pytest.fixture(autouse=True)
-def _site(db, settings):
-    settings.ROOT_URLCONF = "tests.admin.site"
+def _site(db, settings, request):
+    if not request.node.get_closest_marker("urls"):
+        settings.ROOT_URLCONF = "tests.admin.site"
 
 
 @pytest.fixture

@@ -76,7 +76,7 @@ def publish_and_favourite():
         return _seconds_until(lambda: lists.get().digest != before)
 
     address = StoredList.objects.filter(kind=ListKind.RECOMMENDED).values(
-        "model", "kind", "target"
+        "recommender", "kind", "listed"
     )[0]
     twins, liked, users = sample(Item, 21), sample(Item, 20, seed=1), sample(User, 20)
     publish(twins.pop())  # Waits for the worker to have read everything.

@@ -15,7 +15,7 @@ from django.db import connection, connections
 
 DEADLINE = 120
 
-BETWEEN_WRITES = ("django_jaccard_rec.pipeline.runs.records:Fence", "transaction")
+BETWEEN_WRITES = ("django_jaccard_rec.pipeline.storage.writer:Writer", "transaction")
 # Old lists are deleted by now, and new ones not yet inserted.
 INSIDE_A_WRITE = ("django_jaccard_rec.pipeline.storage.list_store", "insert_rows")
 

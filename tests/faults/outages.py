@@ -83,7 +83,7 @@ def fill_the_disk(folder, server):
 
 def _add_a_second_model():
     """It is registered after `Item`, so its turn comes after the fault."""
-    recommenders[UuidItem] = type(recommender_for(Item))(UuidItem)
+    recommenders[UuidItem, ""] = type(recommender_for(Item))(UuidItem)
     return store.last_run()
 
 
@@ -95,7 +95,7 @@ def _count_failure(counts, job, cause):
 
 
 def _count_aftermath(counts, old, new, before):
-    del recommenders[UuidItem]
+    del recommenders[UuidItem, ""]
     found = store.compare(old, new)
     counts["broken lists"] += found["broken"]
     counts["old lists kept"] += found["old"]

@@ -35,7 +35,7 @@ def declare(stored):
 
 
 def lists():
-    columns = ("model", "kind", "target", "owner", "entry_keys", "entry_scores")
+    columns = ("recommender", "kind", "listed", "owner", "entry_keys", "entry_scores")
     rows = StoredList.objects.values_list(*columns)
     return {row[:4]: (bytes(row[4]), bytes(row[5])) for row in rows}
 

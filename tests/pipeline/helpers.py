@@ -3,9 +3,9 @@ from io import StringIO
 from django.contrib.auth import get_user_model
 from django.core.management import call_command
 
-from django_jaccard_rec.db.keys import key_kind, type_id
+from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.models import ListKind, Run, StoredList
-from django_jaccard_rec.models.list_format import decode
+from django_jaccard_rec.models.list_format import decode, list_id, target_id
 
 
 def recompute(*arguments, **options):
@@ -14,12 +14,14 @@ def recompute(*arguments, **options):
     return out.getvalue()
 
 
-def stored(model, kind=ListKind.RELATED, target=None):
+def stored(model, kind=ListKind.RELATED, target=None, name=""):
     """{owner: [(key, score), ...]}"""
     user = get_user_model()
     owner = model if kind == ListKind.RELATED else user
     target = user if kind == ListKind.SIMILAR_USERS else target or model
-    rows = StoredList.objects.filter(model=type_id(model), kind=kind, target=type_id(target))
+    rows = StoredList.objects.filter(
+        recommender=list_id(model, name), kind=kind, listed=target_id(target)
+    )
     lists = {}
     for row in rows:
         entries = decode(key_kind(target), row.entry_keys, row.entry_scores)

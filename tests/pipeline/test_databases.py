@@ -71,7 +71,7 @@ def test_each_table_is_read_where_the_router_puts_it(declare, settings, table):
 
 
 def test_a_link_table_with_no_row_for_the_model_is_asked_once(declare, monkeypatch):
-    monkeypatch.setattr("django_jaccard_rec.pipeline.data.catalogue.ITEMS_PER_QUERY", 2)
+    monkeypatch.setattr("django_jaccard_rec.pipeline.data.columns.ITEMS_PER_QUERY", 2)
     posts = PostFactory.create_batch(7)
     bulk_tag((post, name) for post in posts[4:] for name in "ab")
     with CaptureQueriesContext(connection) as queries:

@@ -20,6 +20,7 @@ from django_jaccard_rec.models import (
     Tag,
     TaggedItem,
 )
+from django_jaccard_rec.models.list_format import list_id, target_id
 from django_jaccard_rec.tags import bulk_tag, tags_of
 from django_jaccard_rec.tracking import batch_delete
 from django_jaccard_rec.tracking.orphans import sweep, sweep_unregistered
@@ -50,9 +51,9 @@ def references():
 
 def store_list(model, kind, target, owner):
     StoredList.objects.create(
-        model_id=type_id(model),
+        recommender=list_id(model, ""),
         kind=kind,
-        target_id=type_id(target),
+        listed=target_id(target),
         owner=owner.pk,
         fingerprint=0,
         digest=0,

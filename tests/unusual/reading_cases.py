@@ -61,7 +61,7 @@ def test_users_get_their_lists_whatever_their_key(relation, readers, declare):
 
 
 def test_runs_read_the_primary_and_readers_the_replica(readers, settings, monkeypatch):
-    monkeypatch.setattr("django_jaccard_rec.pipeline.data.catalogue.ITEMS_PER_QUERY", 2)
+    monkeypatch.setattr("django_jaccard_rec.pipeline.data.columns.ITEMS_PER_QUERY", 2)
     a, post = readers.a, readers.post
     settings.DATABASE_ROUTERS = [LaggingReplica()]
     with CaptureQueriesContext(connections["replica"]) as on_replica:

@@ -6,8 +6,9 @@ import numpy as np
 
 from django_jaccard_rec.engine.items import FeatureSets, ItemSpace
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import counterparts
-from django_jaccard_rec.pipeline.data.catalogue import Catalogue, Column
+from django_jaccard_rec.features.base import counterparts
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.pipeline.data.columns import Column
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 
 

@@ -64,3 +64,10 @@ class KeyRows:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+
+def relocate(values: Array, moved: Array, count: int, blank: int) -> Array:
+    """`values` by old row, arranged by the new rows in `moved`."""
+    arranged = np.full((count, *values.shape[1:]), blank, values.dtype)
+    arranged[moved[moved != NOBODY]] = values[moved != NOBODY]
+    return arranged

@@ -15,7 +15,9 @@ from django_jaccard_rec.engine.users import UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.features import Feature
 from django_jaccard_rec.models import Favourite
-from django_jaccard_rec.pipeline.data.catalogue import ITEMS_PER_QUERY, Catalogue, UserFavourites
+from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY
 from django_jaccard_rec.pipeline.data.numbering import rows_of, scramble
 from django_jaccard_rec.pipeline.evaluation.metrics import Metrics, measure, padded
 from django_jaccard_rec.recommenders import Recommender
@@ -41,7 +43,9 @@ class Evaluation:
         self, recommender: Recommender, *, newest: bool, seed: int, length: int, threads: int
     ) -> None:
         self._catalogue = Catalogue.read(recommender)
-        self._tastes = UserFavourites(self._catalogue)
+        self._tastes = UserFavourites(
+            self._catalogue.behaviour, self._catalogue.items, self._catalogue.partition_codes()
+        )
         self._seed, self._length, self._threads = seed, length, threads
         self.recommender = recommender
         self.favourites = self._tastes.favourites
@@ -63,10 +67,10 @@ class Evaluation:
     def _times(self) -> Array:
         items, numbers = self._catalogue.items, self.favourites.pair_numbers()
         times = np.zeros(len(numbers))
-        table = self.recommender.favourite_rows().using(router.db_for_write(Favourite))
+        table = self.recommender.fans.querysets()[0].using(router.db_for_write(Favourite))
         for start in range(0, len(items), ITEMS_PER_QUERY):
             batch = table.filter(KeyIn("item_key", items.keys[start : start + ITEMS_PER_QUERY]))
-            if rows := list(batch.values_list("user_key", "item_key", "created")):
+            if rows := list(batch.values_list("actor_key", "item_key", "time")):
                 users, keys, created = zip(*rows, strict=True)
                 wanted = rows_of(users, self._tastes.users.row_of).astype(np.int64) << 32
                 wanted |= rows_of(keys, items.row_of)

@@ -10,8 +10,8 @@ from django_jaccard_rec.engine.index import Index
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.search import lists_entered
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
-from django_jaccard_rec.pipeline.storage.list_store import ListStore, relocate
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, rows_of
+from django_jaccard_rec.pipeline.storage.list_store import ListTable
 
 _GONE = -2
 # Reading this many postings per item takes about as long as searching for every item.
@@ -24,9 +24,10 @@ class ListedItems:
         self._entries = np.full((len(items), length), NOBODY, np.int32)
         self._lowest = np.zeros(len(items))  # 0 while a list has room.
 
-    def load(self, shelf: ListStore, kind: KeyKind, items: KeyRows) -> None:
+    def load(self, table: ListTable, items: KeyRows) -> None:
+        kind = table.entry_kind
         length, unpack = self._entries.shape[1], _unpacker(kind, items)
-        for page in shelf.pages("entry_keys", "entry_scores"):
+        for page in table.pages("entry_keys", "entry_scores"):
             texts, keys, scores = zip(*page, strict=True)
             owners = rows_of(map(kind.parse, texts), items.row_of)
             rows, lengths = unpack(keys)

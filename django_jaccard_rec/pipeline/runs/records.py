@@ -7,27 +7,25 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import Error, connections, router, transaction
-from django.db.models import QuerySet
+from django.db import Error, connections, router
+from django.db.models import QuerySet, Subquery
 from django.utils import timezone
 
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.db.locks import try_lock
 from django_jaccard_rec.models import Run
+from django_jaccard_rec.pipeline.storage.results import result_of
+from django_jaccard_rec.pipeline.storage.writer import Overtaken
+from django_jaccard_rec.recommenders import Recommender
 
 _PARTIAL_RUNS_KEPT = 100
 _FULL_RUNS_KEPT_FOR = timedelta(days=30)
-# SQLite has one writer at a time: leave the site this share of the time we take.
-_SQLITE_GAP = 0.3
 # SQLite keeps no queue either, so on a busy site a run must wait longer than a request would.
 _SQLITE_WAIT_MS = 120_000
 
 
 class Busy(Exception):
     """Another run is working on the same lists."""
-
-
-class Overtaken(Exception):
-    """This run lost its lock and a newer one has started."""
 
 
 def all_runs() -> QuerySet[Run]:
@@ -95,7 +93,9 @@ def _enter(run: Run) -> bool:
 
 
 def _overlaps_another(run: Run) -> bool:
-    running = all_runs().filter(model=run.model_id, status=Run.Status.RUNNING, shard__gt=0)
+    running = all_runs().filter(
+        model=run.model_id, name=run.name, status=Run.Status.RUNNING, shard__gt=0
+    )
     for other in running.exclude(pk=run.pk):
         if other.lock_name == run.lock_name or other.was_killed():
             finish(all_runs().filter(pk=other.pk), "Its process died or lost the database.")
@@ -123,7 +123,7 @@ def _recorded(run: Run) -> Iterator[None]:
 
 
 def _prune(run: Run) -> None:
-    runs = all_runs().filter(model=run.model_id)
+    runs = all_runs().filter(model=run.model_id, name=run.name)
     if run.full:
         runs.filter(started__lt=run.started - _FULL_RUNS_KEPT_FOR, parent=None).only("pk").delete()
         return
@@ -132,10 +132,11 @@ def _prune(run: Run) -> None:
         runs.filter(pk__in=old).delete()
 
 
-def baseline(model_id: int, declaration: str, before: Run | None = None) -> list[Run]:
+def baseline(recommender: Recommender, declaration: str, before: Run | None = None) -> list[Run]:
     """The runs that wrote today's lists, newest first, if all are sound for this declaration."""
-    runs = all_runs().filter(model=model_id, shard__gt=0).defer("stages", "statistics")
-    runs = runs.order_by("-pk")
+    runs = all_runs().filter(model=type_id(recommender.model), name=recommender.name, shard__gt=0)
+    runs = runs.filter(pk__gte=Subquery(result_of(recommender).values("first_run")))
+    runs = runs.defer("stages", "statistics").order_by("-pk")
     if before:
         # It was admitted alone, so any other run that shows as running is about to withdraw.
         runs = runs.exclude(status=Run.Status.RUNNING)
@@ -154,25 +155,3 @@ def baseline(model_id: int, declaration: str, before: Run | None = None) -> list
         if covered[run.shards] == run.shards:
             return list(latest.values())
     return []
-
-
-class Fence:
-    """The only way a run writes: short transactions, each refused once it is overtaken."""
-
-    def __init__(self, run: Run) -> None:
-        self.using = router.db_for_write(Run)
-        self._record = all_runs().filter(pk=run.pk, status=Run.Status.RUNNING)
-        self._not_before = 0.0
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        if (pause := self._not_before - time.monotonic()) > 0:
-            time.sleep(pause)
-        with transaction.atomic(using=self.using):
-            # This locks the record, so a newer run cannot take over until we have committed.
-            if not self._record.update(updated=timezone.now()):
-                raise Overtaken("a newer run took over")
-            started = time.monotonic()
-            yield
-        if connections[self.using].vendor == "sqlite":
-            self._not_before = time.monotonic() + _SQLITE_GAP * (time.monotonic() - started)

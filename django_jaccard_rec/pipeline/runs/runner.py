@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from django.db import router
 from django.db.models import QuerySet
 
-from django_jaccard_rec.db.keys import KeyIn, type_id
+from django_jaccard_rec.db.batches import chunks
+from django_jaccard_rec.db.keys import KeyIn, key_kind, type_id
 from django_jaccard_rec.models import Change, Run
 from django_jaccard_rec.pipeline.data.membership import (
     declaration_digest,
@@ -37,7 +38,7 @@ class Recomputer:
         warm: bool = False,
     ) -> None:
         self.recommender = recommender
-        self.label = recommender.model._meta.label
+        self.label = recommender.label
         self._threads = threads
         self._progress = progress or Progress()
         self._warm = warm
@@ -49,12 +50,12 @@ class Recomputer:
 
     def changes(self) -> QuerySet[Change]:
         changes = Change.objects.using(router.db_for_write(Change))
-        return changes.filter(model=type_id(self.recommender.model))
+        return changes.filter(model=type_id(self.recommender.model), name=self.recommender.name)
 
     def has_work(self) -> bool:
         if self.changes().exists():
             return True
-        runs = baseline(type_id(self.recommender.model), declaration_digest(self.recommender))
+        runs = baseline(self.recommender, declaration_digest(self.recommender))
         if not runs or (self._memory and self._memory[0] != runs[0].pk):
             return True
         membership = membership_digest(read_memberships(self.recommender))
@@ -71,6 +72,7 @@ class Recomputer:
         """A run that is not `full` becomes one unless the last run left every list right."""
         run = Run(
             model_id=type_id(self.recommender.model),
+            name=self.recommender.name,
             full=full,
             shard=shard[0],
             shards=shard[1],
@@ -86,11 +88,11 @@ class Recomputer:
         return run
 
     def _work(self, run: Run) -> None:
-        from django_jaccard_rec.pipeline.runs.stages import Refresh
-        from django_jaccard_rec.pipeline.runs.state import RunState
+        from django_jaccard_rec.pipeline.runs.job import Job
+        from django_jaccard_rec.pipeline.runs.stages import perform
 
         remembered, self._memory = self._memory, None  # A failure leaves it half updated.
-        previous = [] if run.full else baseline(run.model_id, run.declaration, before=run)
+        previous = [] if run.full else baseline(self.recommender, run.declaration, before=run)
         run.full = not previous
         self._progress.say(f"{self.label}: {run.describe_scope()}")
 
@@ -101,19 +103,15 @@ class Recomputer:
             changes = changes.filter(created__lt=run.started - timedelta(days=1))
         marks = dict(changes.values_list("pk", "key"))
         texts = set(marks.values())
-        if remembered and previous and remembered[0] == previous[0].pk and "" not in texts:
-            memory = remembered[1]
-        else:
-            memory = RunState(self.recommender, tracks_entries=self._warm or not run.full)
+        keys = None if "" in texts else [*map(key_kind(self.recommender.model).parse, texts)]
+        is_current = remembered and previous and remembered[0] == previous[0].pk
+        before = remembered[1] if remembered and is_current and keys is not None else None
         del remembered
 
-        refresh = Refresh(memory, run, self._progress, self._threads)
-        refresh.perform(texts)
-        ids = list(marks)
-        for start in range(0, len(ids), _CHANGES_PER_DELETE):
-            with refresh.fence.transaction():
-                self.changes().filter(
-                    KeyIn("pk", ids[start : start + _CHANGES_PER_DELETE])
-                ).delete()
+        job = Job(self.recommender, run, self._progress, self._threads)
+        state = perform(job, before, keys, warm=self._warm)
+        for ids in chunks(marks, _CHANGES_PER_DELETE):
+            with job.writer.transaction():
+                self.changes().filter(KeyIn("pk", ids)).delete()
         if self._warm:
-            self._memory = (run.pk, memory)
+            self._memory = (run.pk, state)

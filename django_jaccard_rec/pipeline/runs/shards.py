@@ -32,7 +32,7 @@ def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | 
     if len(parts) == whole.shards:
         finish(all_runs().filter(pk=run_id), stages=_stages(parts), statistics=_statistics(parts))
         # Nothing else would end a run whose shards the queue has forgotten.
-        earlier = all_runs().filter(model=whole.model_id, shard=0, pk__lt=run_id)
+        earlier = all_runs().filter(model=whole.model_id, name=whole.name, shard=0, pk__lt=run_id)
         finish(earlier, "A later run finished before all its shards had.")
 
 

@@ -1,24 +1,21 @@
-"""System checks: every mistake in a declaration is reported before a run or a request meets it."""
+"""Checks of what a site declares."""
 
-from collections.abc import Iterator, Sequence
-from math import isfinite
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.core.checks import CheckMessage, Error
-from django.core.exceptions import FieldError, ImproperlyConfigured
-from django.db.models import Model
-from django.db.models.sql import Query
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import DateField, Model
 
 from django_jaccard_rec.db.keys import key_kind, root_model
-from django_jaccard_rec.db.paths import fields_along
-from django_jaccard_rec.features import Feature, FieldFeature, Words
-from django_jaccard_rec.limits import MAX_FEATURES, MAX_STORED, MAX_WEIGHT
+from django_jaccard_rec.db.paths import fields_along, path_error
+from django_jaccard_rec.features import Feature, Together
+from django_jaccard_rec.features.base import Problems, is_list_of, path_problems
+from django_jaccard_rec.limits import MAX_FEATURES, MAX_STORED
 from django_jaccard_rec.recommenders import Recommender, Scoring
 from django_jaccard_rec.registry import recommender_for, recommenders
 from django_jaccard_rec.tracking.scheduling import refresh_delay, task_problem
-
-Problems = Iterator[tuple[int, str, str]]  # Number, message and hint.
 
 
 def check_recommenders(app_configs: Any = None, **kwargs: Any) -> list[CheckMessage]:
@@ -26,12 +23,21 @@ def check_recommenders(app_configs: Any = None, **kwargs: Any) -> list[CheckMess
         Error(message, hint=hint, obj=_name(recommender), id=f"jaccard_rec.E{number:03}")
         for recommender in recommenders.values()
         if app_configs is None or recommender.model._meta.app_config in app_configs
-        for number, message, hint in [*problems_of(recommender), *_languages(recommender)]
+        for number, message, hint in [*problems_of(recommender), *_slow(recommender)]
     ]
 
 
 def problems_of(recommender: Recommender) -> list[tuple[int, str, str]]:
-    checks = (_queryset, _keys, _features, _partitions, _favourites, _targets, _options)
+    checks = (
+        _queryset,
+        _keys,
+        _features,
+        _partitions,
+        _single_values,
+        _favourites,
+        _targets,
+        _options,
+    )
     return [problem for check in checks for problem in check(recommender)]
 
 
@@ -43,11 +49,7 @@ def check_task(**kwargs: Any) -> list[CheckMessage]:
 
 
 def _name(recommender: Recommender) -> str:
-    return f"{type(recommender).__name__} ({recommender.model._meta.label})"
-
-
-def _is_list_of(value: object, kind: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(each, kind) for each in value)
+    return f"{type(recommender).__name__} ({recommender.label})"
 
 
 def _queryset(recommender: Recommender) -> Problems:
@@ -72,82 +74,71 @@ def _keys(recommender: Recommender) -> Problems:
 
 def _features(recommender: Recommender) -> Problems:
     features = recommender.features
-    if not _is_list_of(features, Feature) or not 1 <= len(features) <= MAX_FEATURES:
+    if not is_list_of(features, Feature) or not 1 <= len(features) <= MAX_FEATURES:
         message = f"features must list 1 to {MAX_FEATURES} features, not {features!r}."
         yield 3, message, 'Write features = [Tags(), Words("title"), Fans()], with the brackets.'
         return
     for feature in features:
-        weight = feature.weight
-        if not (isinstance(weight, int | float) and isfinite(weight) and 0 < weight <= MAX_WEIGHT):
-            message = f"The weight of {feature!r} must be above 0 and at most {MAX_WEIGHT}."
-            yield 5, message, "Weights are relative, 1 by default. To turn a feature off, drop it."
-        if isinstance(feature, FieldFeature):
-            if not feature.lookups or not _is_list_of(feature.lookups, str):
-                hint = f'Name fields one by one: {type(feature).__name__}("title", "body").'
-                yield 4, f"{feature!r} must be given field names.", hint
-                continue
-            yield from _lookups(recommender.model, feature.lookups, repr(feature))
-        if isinstance(feature, Words):
-            yield from _words(recommender.model, feature)
+        yield from feature.problems(recommender.model)
 
 
-def _lookups(model: type[Model], lookups: Sequence[str], where: str) -> Problems:
-    for lookup in lookups:
-        try:
-            # Following a generic relation's join could query, so only its names are resolved.
-            _, field, _, rest = Query(model).names_to_path(lookup.split("__"), model._meta)
-            if rest and not (hasattr(field, "get_transform") and field.get_transform(rest[0])):
-                raise FieldError(f"Cannot resolve {rest[0]!r} after {field.name!r}.")
-        except FieldError as error:
-            yield 4, f"{where} names {lookup!r}, which {model._meta.label} lacks.", str(error)
-
-
-def _words(model: type[Model], feature: Words) -> Problems:
-    for lookup in feature.lookups:
-        fields = fields_along(model, lookup)
-        if len(fields) == lookup.count("__") + 1 and fields[-1].is_relation:
-            hint = f'Name one of its text fields, "{lookup}__...", or use Values("{lookup}").'
-            yield 6, f"{feature!r} names the relation {lookup!r}, which has no words.", hint
-    if not (isinstance(feature.min_length, int) and feature.min_length >= 1):
-        yield 6, f"min_length of {feature!r} must be 1 or more.", "The default is 2."
-
-
-def _languages(recommender: Recommender) -> Problems:
-    """Not among `problems_of`, which every process runs at start: it loads the word libraries."""
+def _slow(recommender: Recommender) -> Problems:
     for feature in _listed(recommender):
-        if isinstance(feature, Words) and feature.language not in (None, "auto"):
-            from django_jaccard_rec.text.stemming import is_supported
-
-            if not (isinstance(feature.language, str) and is_supported(feature.language)):
-                hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
-                yield 6, f"The language of {feature!r} is not known.", hint
+        if isinstance(feature, Feature):
+            yield from feature.slow_problems(recommender.model)
 
 
 def _partitions(recommender: Recommender) -> Problems:
     paths = recommender.partition_by
-    if not _is_list_of(paths, str):
+    if not is_list_of(paths, str):
         yield 7, f"partition_by must be a list, not {paths!r}.", 'Write it as ["language"].'
         return
-    yield from _lookups(recommender.model, paths, "partition_by")
+    yield from path_problems(recommender.model, paths, "partition_by")
     for path in paths:
-        if any(f.many_to_many or f.one_to_many for f in fields_along(recommender.model, path)):
+        if _is_to_many(recommender.model, path):
             message = f"partition_by names {path!r}, which can have several values for one item."
             yield 7, message, f'An item is in one partition. Values("{path}") takes several.'
 
 
+def _single_values(recommender: Recommender) -> Problems:
+    model = recommender.model
+    for option in ("date_field", "same_as"):
+        path = getattr(recommender, option)
+        if path is None:
+            continue
+        if not isinstance(path, str) or path_error(model, path) or _is_to_many(model, path):
+            message = f"{option} = {path!r} must name a field with one value for each item."
+            yield 13, message, f"Name a field of {model.__name__}, or a path through foreign keys."
+        elif option == "date_field" and not isinstance(fields_along(model, path)[-1], DateField):
+            yield 13, f"date_field = {path!r} is not a date.", "Name a DateField or DateTimeField."
+
+
+def _is_to_many(model: type[Model], path: str) -> bool:
+    return any(field.many_to_many or field.one_to_many for field in fields_along(model, path))
+
+
 def _favourites(recommender: Recommender) -> Problems:
-    path = recommender.favourites
-    if path is None:
+    declared, model = recommender.favourites, recommender.model
+    if declared is None:
         return
-    fields = fields_along(recommender.model, path) if isinstance(path, str) else []
-    end = fields[-1].related_model if fields and len(fields) == path.count("__") + 1 else None
-    if end is None or root_model(end) is not root_model(get_user_model()):
-        hint = f'Name the path from {recommender.model.__name__} to its users, as "likes__user".'
-        yield 8, f"favourites = {path!r} does not lead to the user model.", hint
+    relation = recommender.own_favourites
+    paths = relation.lookups if isinstance(relation, Together) else ()
+    if not paths or not all(_leads_to_users(model, path) for path in paths):
+        hint = f'Name the path from {model.__name__} to its users, as "likes__user".'
+        yield 8, f"favourites = {declared!r} does not lead to the user model.", hint
+    elif relation:
+        yield from relation.problems(model)
+
+
+def _leads_to_users(model: type[Model], path: object) -> bool:
+    if not isinstance(path, str) or path_error(model, path):
+        return False
+    end = fields_along(model, path)[-1].related_model
+    return end is not None and root_model(end) is root_model(get_user_model())
 
 
 def _targets(recommender: Recommender) -> Problems:
-    if not _is_list_of(recommender.relates_to, str | type):
+    if not is_list_of(recommender.relates_to, str | type):
         message = f"relates_to must be a list, not {recommender.relates_to!r}."
         yield 9, message, 'Write it as ["shop.Product"].'
         return
@@ -161,7 +152,7 @@ def _targets(recommender: Recommender) -> Problems:
         if own and other and len(own) != len(other):
             message = f"partition_by has a different length from that of {_name(target)}."
             yield 9, message, "Partitions are matched value by value, so list the same things."
-        if _is_list_of([*_listed(recommender), *_listed(target)], Feature) and not (
+        if is_list_of([*_listed(recommender), *_listed(target)], Feature) and not (
             {each.kind for each in _listed(recommender)} & {each.kind for each in _listed(target)}
         ):
             message = f"No feature is of a kind that {_name(target)} has too."

@@ -1,0 +1,76 @@
+"""Each item's terms, feature by feature, read once and then kept up to date item by item."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from django.db import router
+
+from django_jaccard_rec.db.batches import chunks
+from django_jaccard_rec.db.keys import Key
+from django_jaccard_rec.engine.ranking import NOBODY
+from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.features import Feature
+from django_jaccard_rec.features.base import Terms
+from django_jaccard_rec.pipeline.data.numbering import (
+    KeyRows,
+    Vocabulary,
+)
+from django_jaccard_rec.recommenders import Recommender
+
+# Short queries, since on SQLite a read holds up the site's writes.
+ITEMS_PER_QUERY = 5000
+
+
+class Update(NamedTuple):
+    """A step from one set of items to the next."""
+
+    recommender: Recommender
+    items: KeyRows
+    moved: Array  # Each old row's new one, or NOBODY if it has left or is to be read again.
+    unread: list[Key]
+    threads: int
+    advance: Callable[[int], None]  # Takes a number of items read, for the progress bar.
+
+
+class Column:
+    """Each item's terms for one feature."""
+
+    def __init__(self, feature: Feature, vocabulary: Vocabulary | None = None) -> None:
+        self.feature = feature
+        self.vocabulary = Vocabulary() if vocabulary is None else vocabulary
+        self.sets = Sets.empty(0)
+        self._pending: list[tuple[Array, Array]] = []
+
+    def carry_over(self, moved: Array) -> None:
+        """Start an update. `moved` gives each old row's new one, or NOBODY to drop its terms."""
+        rows = moved[self.sets.rows()]
+        self._pending = [(rows[rows != NOBODY], self.sets.members[rows != NOBODY])]
+
+    def add(self, terms: Terms, items: KeyRows) -> None:
+        rows = np.fromiter(map(items.row_of.__getitem__, terms), np.int32)
+        rows = rows.repeat(np.fromiter(map(len, terms.values()), np.intp))
+        self._pending.append((rows, self.vocabulary.numbers(chain.from_iterable(terms.values()))))
+
+    def finish(self, item_count: int) -> None:
+        rows, terms = map(np.concatenate, zip(*self._pending, strict=True))
+        self.sets, self._pending = Sets.from_pairs(rows, terms, item_count), []
+
+
+def update_columns(columns: Sequence[Column], update: Update) -> None:
+    recommender, sources = update.recommender, {}
+    for column in columns:
+        column.carry_over(update.moved)
+        using = router.db_for_write(column.feature.table(recommender))
+        # Asking first saves nothing where one query reads all the items.
+        if len(update.unread) <= ITEMS_PER_QUERY or not column.feature.is_unused(
+            recommender, using
+        ):
+            sources[column] = using
+    for batch in chunks(update.unread, ITEMS_PER_QUERY):
+        for column, using in sources.items():
+            column.add(column.feature.read(recommender, batch, using), update.items)
+        update.advance(len(batch))
+    for column in columns:
+        column.finish(len(update.items))

@@ -1,0 +1,41 @@
+"""Computing and storing similar users and recommendations."""
+
+import numpy as np
+
+from django_jaccard_rec.engine.ranking import NOBODY, Lists
+from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.voting import RelatedTable
+from django_jaccard_rec.pipeline.data.spaces import Spaces
+from django_jaccard_rec.pipeline.runs.job import Job
+from django_jaccard_rec.pipeline.runs.state import RunState
+from django_jaccard_rec.pipeline.storage.list_store import Packed
+from django_jaccard_rec.pipeline.storage.statistics import Statistics
+
+
+def store_personal(
+    job: Job, state: RunState, spaces: Spaces, users: Array, table: RelatedTable, name: str
+) -> Array:
+    """Returns the users' similar users, in a partial run. `name` is that of the stage."""
+    statistics = Statistics(state.catalogue.items)
+    neighbours = [users[:0]]
+
+    def pack(similar: Lists, recommended: Lists) -> tuple[Lists, Lists, Packed, Packed]:
+        packed = state.similar_users.pack(similar), state.recommended.pack(recommended)
+        return similar, recommended, *packed
+
+    with job.stage(name, len(users)) as stage:
+        spaces.items.fill(table, job.threads)
+        for similar, recommended, first, second in spaces.users.recommend(
+            users, table, job.recommender.stored, job.threads, pack
+        ):
+            written = state.similar_users.put(first) + state.recommended.put(second)
+            stage.wrote(written, len(similar.owners))
+            if job.run.full:
+                statistics.add(recommended)
+            else:
+                neighbours.append(similar.rows[similar.rows != NOBODY])
+        state.similar_users.flush()
+        state.recommended.flush()
+    if job.run.full:
+        job.run.statistics["recommended"] = statistics.summary()
+    return np.concatenate(neighbours)

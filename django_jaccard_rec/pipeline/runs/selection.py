@@ -1,0 +1,43 @@
+"""The items and users whose lists a partial run computes."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from django_jaccard_rec.db.keys import Key
+from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.ranking import NOBODY
+from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
+from django_jaccard_rec.pipeline.data.numbering import rows_of
+from django_jaccard_rec.pipeline.runs.state import RunState
+
+
+def reached_items(state: RunState, changed_keys: Collection[Key], index: Index) -> Array:
+    assert state.listed is not None
+    rows = rows_of(changed_keys, state.catalogue.items.row_of)
+    rows = rows[rows != NOBODY]
+    changed = state.related.outdated()
+    changed[rows] = True
+    state.related.distrust(rows)
+    return np.flatnonzero(state.listed.reached_by(changed, index))
+
+
+def changed_users(state: RunState, users_left: bool) -> Array:
+    changed = state.recommended.outdated() | state.similar_users.outdated()
+    if state.catalogue.recommender.scoring.neighbours is None and (users_left or changed.any()):
+        # When everyone votes, a favourite reaches the neighbours of neighbours: nearly all.
+        changed[:] = True
+    return np.flatnonzero(changed)
+
+
+def users_near(
+    state: RunState, people: UserFavourites, changed: Array, similar: Array, items: Array
+) -> Array:
+    """The `similar` users and the fans of the altered `items`, apart from the `changed`."""
+    altered = np.zeros(len(state.catalogue.items), np.int32)
+    altered[items] = state.catalogue.recommender.scoring.likeness > 0
+    affected = people.favourites.sums(altered[people.favourites.members]) > 0
+    affected[similar] = True
+    affected[changed] = False
+    return np.flatnonzero(affected)

@@ -1,0 +1,82 @@
+"""The favourite and dismiss buttons."""
+
+from functools import partial
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Model
+from django.http import HttpRequest
+from django.middleware.csrf import get_token
+from django.urls import NoReverseMatch, reverse
+from django.utils.functional import SimpleLazyObject
+
+from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.recommenders.arguments import is_saved, model_of
+from django_jaccard_rec.registry import recommender_for
+from django_jaccard_rec.rendering.fragments import Fragment, inherited, reader_of
+
+
+def favourite_button(context: Any, obj: Model) -> Fragment:
+    recommender = recommender_for(model_of(obj))
+    if not recommender.fans.is_writable:
+        raise ImproperlyConfigured(
+            f"{type(recommender).__name__}.favourites names the site's own table, which "
+            "favourite_button cannot write to. Use the site's own button."
+        )
+    return _button(context, obj, recommender, "favourite", "unfavourite", favourites_by)
+
+
+def dismiss_button(context: Any, obj: Model) -> Fragment:
+    recommender = recommender_for(model_of(obj))
+    return _button(context, obj, recommender, "dismiss", "undismiss", dismissals_by)
+
+
+def _button(
+    context: Any, obj: Model, recommender: Recommender, on: str, off: str, rows_by: Any
+) -> Fragment:
+    values = inherited(context)
+    request = values["request"]
+    if request is None:
+        raise ImproperlyConfigured(
+            f"{on}_button needs the request. Render the template with it, as render() does."
+        )
+    if not is_saved(obj):
+        return Fragment(f"{on}_button", recommender.model, None, False)
+    user = reader_of(context)
+    # The user's keys are read once a request, however many buttons it renders.
+    known: dict[Any, set[Key]] = request.__dict__.setdefault("_jaccard_rec_buttons", {})
+    group = on, recommender, user.pk
+    if group not in known:
+        known[group] = keys_of(rows_by(recommender, user)) if user.is_authenticated else set()
+    active = key_of(obj) in known[group]
+    values.update(
+        object=obj,
+        active=active,
+        on_url=_url(on),
+        off_url=_url(off),
+        model=recommender.model._meta.label_lower,
+        key=str(key_of(obj)),
+        next=request.get_full_path(),
+        csrf_token=get_token(request),
+        include_script=SimpleLazyObject(partial(_claim_script, request)),
+    )
+    return Fragment(f"{on}_button", recommender.model, values, active)
+
+
+def _claim_script(request: HttpRequest) -> bool:
+    """True once a request. Asked by the template, since a button under `as` is never rendered."""
+    is_first = "_jaccard_rec_script" not in request.__dict__
+    request.__dict__["_jaccard_rec_script"] = True
+    return is_first
+
+
+def _url(name: str) -> str:
+    try:
+        return reverse(f"jaccard_rec:{name}")
+    except NoReverseMatch:
+        raise ImproperlyConfigured(
+            "The favourite and dismiss buttons need their URLs. Add "
+            'path("recommendations/", include("django_jaccard_rec.urls")) to your urlpatterns.'
+        ) from None
