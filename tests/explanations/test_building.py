@@ -3,7 +3,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.explanations.building import inspect_list
-from django_jaccard_rec.features import Fans, Tags, Values, Words, text_of
+from django_jaccard_rec.features import Fans, Tags, Values, Words
+from django_jaccard_rec.features.words import text_of
 from django_jaccard_rec.recommenders import PlainRecommender
 from django_jaccard_rec.shortcuts import (
     block,
