@@ -4,13 +4,46 @@ import re
 import unicodedata
 
 # What pasting brings along unseen: soft hyphens, zero-width spaces, direction marks and the
-# selectors of an emoji's style. Joiners stay, since they change emoji and Persian words.
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufe0e\ufe0f\ufeff]")
+# selectors of an emoji's style.
+_INVISIBLE = re.compile(
+    "[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe0e\ufe0f\ufeff]"
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Normalising sorts a run of combining marks in quadratic time. No word or tag has a run this long.
+_LONG_RUN = re.compile(r"((?:[^\w\s]|[\uff9e\uff9f]){255})(?:[^\w\s]|[\uff9e\uff9f])+")
+_OPTIONAL = re.compile(
+    "(?<=i)\u0307+"  # The dot that İ leaves behind in lower case.
+    "|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"  # Hebrew vowel points.
+    "|[\u0640\u064b-\u0652\u0670]"  # Arabic vowel signs, and the stroke that stretches a word.
+    "|\u200c|(?<=[\u0600-\u0dff])\u200d+"  # Joiners in words. Those in emoji change the picture.
+)
+# What different keyboards type for the same letter or sign.
+_KEYBOARDS = str.maketrans(
+    {
+        **dict.fromkeys("‘’ʻʼ׳", "'"),
+        **dict.fromkeys("‐‒–—−־", "-"),
+        **dict(zip("٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹", "0123456789" * 2, strict=True)),
+        **dict(zip("یکșț״", 'يكşţ"', strict=True)),  # Persian, Romanian and Hebrew.
+        **dict(zip("ൺൻർൽൾൿ", ["ണ്", "ന്", "ര്", "ല്", "ള്", "ക്"], strict=True)),  # Malayalam.
+        "ı": "i",  # Its capital is I, so no rule for all languages can keep it apart from i.
+        "œ": "oe",
+    }
+)
+
+
+def normalise(text: str) -> str:
+    """Drop differences of Unicode form, and nothing that a reader would notice."""
+    if text.isascii():
+        return text
+    text = _INVISIBLE.sub("", _SURROGATE.sub("\ufffd", text))
+    text = text.replace("´", "'")  # A key that is often typed for the apostrophe.
+    return unicodedata.normalize("NFKC", _LONG_RUN.sub(r"\1", text) if len(text) > 255 else text)
 
 
 def fold(text: str) -> str:
-    """Drop differences of case, Unicode form and spacing. Keep accents and emoji."""
+    """Drop differences of case, Unicode form, keyboard and spacing. Keep accents and emoji."""
+    text = normalise(text).casefold()
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    # Normalised again, since folding the case can take a letter apart.
-    return " ".join(unicodedata.normalize("NFKC", text.casefold()).split())
+        # Normalised again, since folding the case can take a letter apart.
+        text = normalise(_OPTIONAL.sub("", text.translate(_KEYBOARDS)))
+    return " ".join(text.split())

@@ -1,0 +1,91 @@
+"""The words in a chunk of text, which is what lies between two spaces, as they were typed."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import regex
+
+from django_jaccard_rec.text.folding import normalise
+
+GAP = ""  # In place of a word: no phrase continues past here.
+LONGEST_WORD = 64  # Anything longer is a hash or encoded data.
+
+_UNSPACED = r"\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_OWN_RULES = rf"{_UNSPACED}\p{{Hiragana}}\p{{Katakana}}ー\p{{Hangul}}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_OWN_RULES}]]"
+_PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:['’‘·׳״]|(?<=\d)[.,](?=\d)){_LETTER}++)*+"
+_HYPHEN = re.compile(r"[-‐_־]++|\.(?=js)", re.IGNORECASE)
+_IN_ADDRESS = rf"[^\s<>\"`\]{_OWN_RULES}、。,]"
+_TOKEN = regex.compile(
+    # Addresses, and what reStructuredText puts around a link or a term.
+    rf"(?P<markup>(?i:[a-z]{{2,9}}://|www\.|mailto:|data:\w++/){_IN_ADDRESS}++"
+    rf"|[\w.+-]{{1,64}}+@[a-z\d-]{{1,63}}+\.[a-z][\w.-]*+"
+    rf"|(?:[a-z\d-]{{1,63}}+\.){{1,4}}[a-z]{{2,6}}/(?<![.]js/){_IN_ADDRESS}++|\.(?:com|org)\b"
+    r"|(?<![\w:]):[a-z][\w:+-]{0,40}:(?=`|$)|^:::\w++|^<[^<>]++>`)"
+    rf"|(?P<name>(?i:\.net|(?:\p{{L}}\.){{1,8}}[a-z](?<=[a-z]\.[a-z])|[a-z]{{1,2}}&[a-z]{{1,2}})"
+    rf"(?!{_LETTER})|(?i:[a-z]{{1,12}}+\+\+(?![a-z])|[a-z]#(?!{_LETTER})))"
+    rf"|(?P<word>{_PART}(?:(?:[-‐־]|_++|\.(?=(?i:js)\b))(?![a-zA-Z]{{1,12}}+(?:\+\+|#)){_PART})*+"
+    r"|\p{Hangul}++)"
+    r"|(?P<katakana>\p{Katakana}[\p{Katakana}ー]++)"
+    r"|(?P<hiragana>\p{Hiragana}++)"
+    rf"|(?P<unspaced>\p{{Han}}++|[[{_UNSPACED}]--\p{{Han}}]++)"
+    # Emphasis and the brackets of a link sit inside phrases. Other signs end them.
+    r"|(?P<sign>[^*_`\[\]\s])",
+    regex.V1,
+)
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,32});", re.ASCII)
+# Articles and pronouns that French, Italian and Catalan join to the next word.
+_ELISION = re.compile(
+    r"(?:[cdjlmnstv]|\w*qu|(?:a|co|da|de|ne|que|su)(?:ll|gl)|un|quest|anch|senz|tutt|dov|cos|com)"
+    r"['’‘ʼ](?=.)",
+    re.IGNORECASE,
+)
+_SIGNS = ".,;:!?()\"'"
+
+
+def spellings_in(chunk: str, language: str | None) -> list[str]:
+    """The words in order, and GAP for each run of punctuation."""
+    # Most chunks are one plain word, perhaps with punctuation after it.
+    word = chunk.rstrip(_SIGNS)
+    if word.isascii() and word.isalnum():
+        return [word] if word == chunk else [word, GAP]
+    if "&" in chunk:
+        chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
+    words: list[str] = []
+    # Normalising would turn the trade mark sign into letters.
+    for word in _words(normalise(chunk.replace("™", " ")), language):
+        if word or not words or words[-1]:
+            words.append(word)
+    return words or [GAP]
+
+
+def _words(chunk: str, language: str | None) -> Iterator[str]:
+    for token in _TOKEN.finditer(chunk):
+        word, kind = token.group(), token.lastgroup
+        if kind == "word":
+            yield from _parts(word, language)
+        elif kind in ("name", "katakana"):
+            yield word
+        # Hiragana mostly spells particles and endings: the stop words of Japanese.
+        elif kind == "unspaced" or (kind == "hiragana" and language is None):
+            for pair in map("".join, pairwise(word)) if len(word) > 1 else word:
+                yield from (GAP, pair, GAP)
+        else:
+            yield GAP
+
+
+def _parts(word: str, language: str | None) -> Iterator[str]:
+    """A word such as back-end stands for itself, which matches backend, and for its parts."""
+    if language in ("ca", "fr", "it") and (elided := _ELISION.match(word)):
+        yield GAP
+        word = word[elided.end() :]
+    parts = _HYPHEN.split(word)
+    if len(parts) == 1 or language is None:
+        yield from parts
+        return
+    if len(parts) == 2:
+        yield from (word, GAP)
+    # Alone, the e of e-mail would match that of e-book.
+    yield from (part if len(part) > 1 else GAP for part in parts)
