@@ -1,17 +1,28 @@
 """The words of text fields as a feature."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth import get_user_model
-from django.db.models import Model
+from django.db.models import F, Model, QuerySet
 from django.utils.translation import gettext_lazy, ngettext
 
 from django_jaccard_rec.db.aggregates import by_key
-from django_jaccard_rec.db.keys import Key, root_model
+from django_jaccard_rec.db.keys import Key, KeyIn, root_model
 from django_jaccard_rec.db.paths import fields_along, is_same_object
-from django_jaccard_rec.features.base import Comparison, Problems, Shared, Side, Terms, listed
-from django_jaccard_rec.features.fields import FieldFeature, FieldValue
+from django_jaccard_rec.features.base import (
+    Comparison,
+    Problems,
+    Shared,
+    Side,
+    Terms,
+    is_list_of,
+    listed,
+    path_problems,
+)
+from django_jaccard_rec.features.fields import FieldFeature, FieldValue, follow
 from django_jaccard_rec.registry import registered_models
 
 if TYPE_CHECKING:
@@ -19,8 +30,18 @@ if TYPE_CHECKING:
     from django_jaccard_rec.text.stemming import WordSplitter
 
 
+Text = tuple[Key, int, str | None, str]  # The item's key, the field's position, language and text.
+
+
 class Words(FieldFeature):
-    """The words of text or HTML fields. A term is a stem."""
+    """The words and phrases of text fields, without their markup.
+
+    `language` chooses the stemmer and stop words: a code, `"auto"` for `LANGUAGE_CODE`,
+    `F("field")` for each item's own, or `None` for neither. `stop_words` are the site's own, which
+    are ignored too, in any inflection. So are words shorter than `min_length`, where a name such
+    as R counts as two letters. Public reasons name shared words only if `named` is true. `weight`
+    is relative to the other features.
+    """
 
     kind = "words"
     label = gettext_lazy("Words")  # type: ignore[assignment]
@@ -29,14 +50,27 @@ class Words(FieldFeature):
         self,
         *fields: str,
         weight: float = 1.0,
-        language: str | None = "auto",
+        language: str | F | None = "auto",
+        stop_words: Collection[str] = (),
         min_length: int = 2,
         named: bool = True,
     ) -> None:
         super().__init__(*fields, weight=weight)
         self.language = language
+        self.stop_words = stop_words
         self.min_length = min_length
         self.named = named
+
+    @property
+    def _language_paths(self) -> list[str]:
+        return [self.language.name] if isinstance(self.language, F) else []  # type: ignore[attr-defined]
+
+    def paths(self, recommender: "Recommender") -> Sequence[str]:
+        return [*self.lookups, *self._language_paths]
+
+    def fingerprint(self) -> str:
+        # A new release of Snowball may give other stems.
+        return f"{super().fingerprint()} {version('pystemmer')}"
 
     def problems(self, model: type[Model]) -> Problems:
         yield from (found := list(super().problems(model)))
@@ -47,14 +81,65 @@ class Words(FieldFeature):
                 yield 6, f"{self!r} names the relation {lookup!r}, which has no words.", hint
         if not (isinstance(self.min_length, int) and self.min_length >= 1):
             yield 6, f"min_length of {self!r} must be 1 or more.", "The default is 2."
+        words: Any = self.stop_words
+        if not is_list_of(list(words) if isinstance(words, Set) else words, str):
+            yield 6, f"stop_words of {self!r} must be a list of words.", 'Write ["acme", "blog"].'
+        for path in self._language_paths:
+            yield from (found := list(path_problems(model, [path], repr(self))))
+            if not found and fields_along(model, path)[-1].is_relation:
+                hint = f'Name the field that holds a code such as "en": F("{path}__...").'
+                yield 6, f"The language of {self!r} is a relation.", hint
 
     def slow_problems(self, model: type[Model]) -> Problems:
-        if self.language not in (None, "auto"):
-            from django_jaccard_rec.text.stemming import is_supported
+        if self.language not in (None, "auto") and not self._language_paths:
+            # Imported here, so that web processes do not load the text libraries.
+            from django_jaccard_rec.text.languages import language_code
 
-            if not (isinstance(self.language, str) and is_supported(self.language)):
+            if not (isinstance(self.language, str) and language_code(self.language)):
                 hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
                 yield 6, f"The language of {self!r} is not known.", hint
+
+    def texts(
+        self, recommender: "Recommender", keys: Sequence[Key], using: str | None
+    ) -> list[Text]:
+        """The given items' texts. Those of one item are adjacent, and always in the same order."""
+        items: QuerySet[Any] = recommender.model._base_manager.using(using)
+        items = items.filter(KeyIn("pk", keys)).order_by()
+        texts = []
+        # One by one, since joining lookups would multiply their rows. The language is joined to
+        # each, so that every row of a table of translations has its own.
+        for position, lookup in enumerate(self.lookups):
+            texts += self._texts(position, items.values_list("pk", lookup, *self._language_paths))
+        return sorted(texts)
+
+    def unsaved_texts(self, recommender: "Recommender", obj: Model) -> list[Text]:
+        """What `texts` would give if `obj` were saved, under the key `None`."""
+        language = [follow(obj, path) for path in self._language_paths]
+        values = self.unsaved_values(obj)
+        return [
+            text for _, at, value in values for text in self._texts(at, [(None, value, *language)])
+        ]
+
+    def _texts(self, position: int, rows: Iterable[tuple[Any, ...]]) -> Iterator[Text]:
+        language: Any = self.language
+        is_per_item = isinstance(language, F)
+        for row in rows:
+            key, value = row[0], row[1]
+            if is_per_item:
+                language = str(row[2] or "auto")
+            if value is not None and not isinstance(value, str):
+                with self.naming_item(key):
+                    value = text_of(value)
+            if value:
+                yield key, position, language, value
+
+    @contextmanager
+    def naming_item(self, key: Key) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            error.add_note(f"{self!r} was reading the item with the key {key}.")
+            raise
 
     def splitter(self) -> "WordSplitter":
         # Its libraries are loaded only by processes that split words.
@@ -102,13 +187,18 @@ def _is_private(field: Any) -> bool:
 
 def text_of(value: Any) -> str:
     """A field's text or HTML, without the keys and ids that structure it."""
-    if isinstance(value, str):
-        return value
     if hasattr(value, "stream_block"):
         # Wagtail's StreamField, whose str() would render templates and fetch embeds.
         value = value.stream_block.get_searchable_content(value)
-    if isinstance(value, dict):
-        value = [value[key] for key in sorted(value)]  # Databases order keys differently.
-    if isinstance(value, list):
-        return "\n".join(text_of(each) for each in value if isinstance(each, str | list | dict))
-    return str(value)
+    if not isinstance(value, list | dict):
+        return str(value)
+    texts, waiting = [], [value]  # No recursion, since JSON may nest deeper than Python's stack.
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            texts.append(value)
+        elif isinstance(value, list):
+            waiting += reversed(value)
+        elif isinstance(value, dict):  # Sorted, since databases order keys differently.
+            waiting += [value[key] for key in sorted(value, reverse=True)]
+    return "\n\n".join(texts)

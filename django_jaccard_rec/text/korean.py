@@ -4,7 +4,7 @@ _AFTER_CONSONANT = ["으로", "이나", "이다", "이라는", "은", "을", "�
 _AFTER_VOWEL = ["라는", "는", "를", "가", "와"]
 _ANYWHERE = ["에서", "에게", "한테", "부터", "까지", "처럼", "보다", "입니다", "에"]
 # Many short nouns end like these, such as 회의 and 포도, so they need two syllables before them.
-_AFTER_TWO = ["합니다", "했다", "한다", "하다", "하는", "하기", "하고", "의", "도", "만", "로", "들"]
+_AFTER_TWO = ["합니다", "했다", "한다", "하다", "하는", "하기", "하고", *"의도만로들"]
 PARTICLES = frozenset(_AFTER_CONSONANT + _AFTER_VOWEL + _ANYWHERE + _AFTER_TWO)
 
 

@@ -42,6 +42,7 @@ _ELISION = re.compile(
     r"['’‘ʼ](?=.)",
     re.IGNORECASE,
 )
+_VERSION = re.compile(r"(v?\d+\.\d+)\.\d+")  # Release 3.12.1 is also about 3.12.
 _SIGNS = ".,;:!?()\"'"
 
 
@@ -84,6 +85,8 @@ def _parts(word: str, language: str | None) -> Iterator[str]:
     parts = _HYPHEN.split(word)
     if len(parts) == 1 or language is None:
         yield from parts
+        if language is not None and (version := _VERSION.fullmatch(word)):
+            yield from (GAP, version[1])
         return
     if len(parts) == 2:
         yield from (word, GAP)

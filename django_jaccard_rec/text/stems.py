@@ -32,11 +32,16 @@ class Stems:
         word = fold(spelling)
         if not word.isascii() and _UNSPACED.match(word):
             stem = self._unspaced(word)
-        elif len(word) < self.min_length or (len(word) == 1 and word.isdigit()):
+        elif self._length(spelling) < self.min_length:
             return None
         else:
             stem = word if self.language is None else self._stem(word, self.language)
         return stem if stem and stem not in self._ignored else None
+
+    def _length(self, spelling: str) -> int:
+        # A capital such as R is a name, and a Korean syllable is a word.
+        is_name = self.language is not None and spelling.isalpha() and not spelling.islower()
+        return max(len(spelling), 2 if is_name else 1)
 
     def _unspaced(self, word: str) -> str | None:
         if self.language is not None and ("的" in word or word in stop_words("zh")):

@@ -2,23 +2,21 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
 from django_jaccard_rec.engine.tokens import expand, number_chunks
-from django_jaccard_rec.features import Words
+from django_jaccard_rec.features.words import Text, Words
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 from django_jaccard_rec.text.languages import language_code
 from django_jaccard_rec.text.markup import visible_text
 from django_jaccard_rec.text.spellings import GAP, LONGEST_WORD, spellings_in
 from django_jaccard_rec.text.stems import Stems
-
-Text = tuple[Any, int, str | None, str]
 
 STOP = -1  # In place of a stem: the word is a stop word, or too short.
 BREAK = -2  # In place of a stem: no phrase continues past here.
@@ -83,7 +81,7 @@ class Lexicon:
         lengths, words = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
         languages = list(map(itemgetter(2), texts))
         codes = {name: name and language_code(name) for name in set(languages)}
-        rows_by_code = by_key(zip(map(codes.__getitem__, languages), range(len(texts)), strict=True))
+        rows_by_code = by_key(zip(map(codes.get, languages), count()))
         for code, rows in rows_by_code.items():
             for batch in _batches(list(map(texts.__getitem__, rows))):
                 split = self._split_or_name_item(batch, code)
@@ -100,7 +98,7 @@ class Lexicon:
             return self._split(texts, language)
         except Exception:
             for text in texts:
-                with naming_item(self.feature, text[0]):
+                with self.feature.naming_item(text[0]):
                     self._split([text], language)
             raise
 
