@@ -69,10 +69,10 @@ def open_page(browser, live_server):
     assert faults == []
 
 
-def go_back(page):
+def go_back(page, steps=1):
     """Press Back. `page.go_back()` waits for a load, which a page kept in memory never does."""
     left = page.evaluate("location.href")
-    page.evaluate("setTimeout(() => history.back())")
+    page.evaluate("steps => setTimeout(() => history.go(-steps))", steps)
     for _ in range(300):
         with suppress(Error):  # While the documents change places.
             if page.evaluate("u => location.href != u && document.readyState == 'complete'", left):

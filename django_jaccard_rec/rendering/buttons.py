@@ -1,13 +1,14 @@
 """The favourite and dismiss buttons."""
 
+from collections import defaultdict
 from functools import partial
+from itertools import count
 from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model
 from django.http import HttpRequest
 from django.middleware.csrf import get_token
-from django.urls import NoReverseMatch, reverse
 from django.utils.functional import SimpleLazyObject
 
 from django_jaccard_rec.db.keys import Key, key_of
@@ -15,6 +16,7 @@ from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import is_saved, model_of
 from django_jaccard_rec.registry import recommender_for
+from django_jaccard_rec.rendering.endpoints import endpoint_url
 from django_jaccard_rec.rendering.fragments import Fragment, inherited, reader_of
 
 
@@ -25,17 +27,21 @@ def favourite_button(context: Any, obj: Model) -> Fragment:
             f"{type(recommender).__name__}.favourites names the site's own table, which "
             "favourite_button cannot write to. Use the site's own button."
         )
-    return _button(context, obj, recommender, "favourite", "unfavourite", favourites_by)
+    return _button(context, obj, recommender, "favourite")
 
 
 def dismiss_button(context: Any, obj: Model) -> Fragment:
     recommender = recommender_for(model_of(obj))
-    return _button(context, obj, recommender, "dismiss", "undismiss", dismissals_by)
+    return _button(context, obj, recommender, "dismiss")
 
 
-def _button(
-    context: Any, obj: Model, recommender: Recommender, on: str, off: str, rows_by: Any
-) -> Fragment:
+def pressed_keys(recommender: Recommender, action: str, user: Any) -> set[Key]:
+    """The items whose "favourite" or "dismiss" button this user has pressed."""
+    rows_by = favourites_by if action == "favourite" else dismissals_by
+    return keys_of(rows_by(recommender, user)) if user.is_authenticated else set()
+
+
+def _button(context: Any, obj: Model, recommender: Recommender, on: str) -> Fragment:
     values = inherited(context)
     request = values["request"]
     if request is None:
@@ -49,16 +55,21 @@ def _button(
     known: dict[Any, set[Key]] = request.__dict__.setdefault("_jaccard_rec_buttons", {})
     group = on, recommender, user.pk
     if group not in known:
-        known[group] = keys_of(rows_by(recommender, user)) if user.is_authenticated else set()
-    active = key_of(obj) in known[group]
+        known[group] = pressed_keys(recommender, on, user)
+    active, label = key_of(obj) in known[group], recommender.model._meta.label_lower
+    # By position, so that a reader comes back to the same place even if the item has left it.
+    numbers = request.__dict__.setdefault("_jaccard_rec_button_numbers", defaultdict(count))
+    anchor = f"jaccard-rec-{on}-{next(numbers[on]) + 1}"
     values.update(
         object=obj,
         active=active,
-        on_url=_url(on),
-        off_url=_url(off),
-        model=recommender.model._meta.label_lower,
+        id=anchor,
+        on_url=endpoint_url(on),
+        off_url=endpoint_url(f"un{on}"),
+        state_url=endpoint_url(f"{on}_state", model=label),
+        model=label,
         key=str(key_of(obj)),
-        next=request.get_full_path(),
+        next=f"{request.get_full_path()}#{anchor}",
         csrf_token=get_token(request),
         include_script=SimpleLazyObject(partial(_claim_script, request)),
     )
@@ -70,13 +81,3 @@ def _claim_script(request: HttpRequest) -> bool:
     is_first = "_jaccard_rec_script" not in request.__dict__
     request.__dict__["_jaccard_rec_script"] = True
     return is_first
-
-
-def _url(name: str) -> str:
-    try:
-        return reverse(f"jaccard_rec:{name}")
-    except NoReverseMatch:
-        raise ImproperlyConfigured(
-            "The favourite and dismiss buttons need their URLs. Add "
-            'path("recommendations/", include("django_jaccard_rec.urls")) to your urlpatterns.'
-        ) from None

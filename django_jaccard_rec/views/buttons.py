@@ -1,20 +1,28 @@
-"""The view behind the favourite and dismiss buttons."""
+"""The endpoints behind the favourite and dismiss buttons."""
 
-from django.contrib.auth.decorators import login_not_required
+from hashlib import sha256
+
 from django.contrib.auth.views import redirect_to_login
-from django.db import transaction
-from django.db.models import Model
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
-from django.urls import get_script_prefix
-from django.utils.decorators import method_decorator
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.core.exceptions import ObjectDoesNotExist
+from django.http import (
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseRedirect,
+    JsonResponse,
+    QueryDict,
+)
+from django.urls import get_script_prefix, reverse
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.views.decorators.csrf import csrf_protect
-from django.views.generic.base import View
+from django.views.decorators.http import require_GET, require_POST
 
 from django_jaccard_rec.favourites import dismiss, favourite, undismiss, unfavourite
+from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import parse_key
 from django_jaccard_rec.recommenders.visibility import visible
-from django_jaccard_rec.registry import recommenders
+from django_jaccard_rec.rendering.buttons import pressed_keys
+from django_jaccard_rec.views.requests import endpoint, is_from_own_page, recommenders_labelled
 
 # What each button's URL writes, and whether that leaves the button pressed.
 ACTIONS = {
@@ -23,43 +31,85 @@ ACTIONS = {
     "dismiss": (dismiss, True),
     "undismiss": (undismiss, False),
 }
+_SESSION_KEY = "jaccard_rec_presses"
+_PRESSES_KEPT = 10
 
 
-# It sends visitors to log in itself, so that they come back to their page and not to this URL.
-# It reads and then writes, which in one transaction SQLite refuses beside another writer.
-@method_decorator(
-    [login_not_required, csrf_protect, transaction.non_atomic_requests], name="dispatch"
-)
-class ButtonView(View):
-    """Applies one of `ACTIONS` to the request's user and the posted item."""
+@endpoint
+@require_POST
+def press(request: HttpRequest, action: str) -> HttpResponse:
+    """Apply one of `ACTIONS` to the request's user and the posted item."""
+    # Logging in changes the CSRF token, and pages that are already open keep the old one.
+    view = _press if is_from_own_page(request) else csrf_protect(_press)
+    return view(request, action)
 
-    action = ""
 
-    def post(self, request: HttpRequest) -> HttpResponse:
-        wants_json = request.headers.get("Accept") == "application/json"
-        if not request.user.is_authenticated:
-            if wants_json:
-                return JsonResponse({"error": "login_required"}, status=403)
-            return redirect_to_login(self._next_url())
-        write, active = ACTIONS[self.action]
-        write(request.user, self._item())
+def _press(request: HttpRequest, action: str) -> HttpResponse:
+    wants_json = request.headers.get("Accept") == "application/json"
+    if not request.user.is_authenticated:
         if wants_json:
-            return JsonResponse({"active": active})
-        return HttpResponseRedirect(self._next_url())
-
-    def _item(self) -> Model:
-        """The posted item. Whatever is wrong with it, the answer is the same."""
-        label, text = self.request.POST.get("model"), self.request.POST.get("key", "")
-        for (model, _), recommender in recommenders.items():
-            is_writable = recommender.fans.is_writable or not self.action.endswith("favourite")
-            if model._meta.label_lower == label and is_writable:
-                items = visible(recommender, self.request.user)
-                item: Model | None = items.filter(pk=parse_key(model, text)).first()
-                if item is not None:
-                    return item
+            return JsonResponse({"error": "login_required"}, status=403)
+        return redirect_to_login(_postpone(request, action))
+    if not _apply(request, action, request.POST):
         raise Http404("No such item.")
+    if wants_json:
+        return JsonResponse({"active": ACTIONS[action][1]})
+    return HttpResponseRedirect(_next_url(request, request.POST))
 
-    def _next_url(self) -> str:
-        request, url = self.request, self.request.POST.get("next", "")
-        is_safe = url_has_allowed_host_and_scheme(url, {request.get_host()}, request.is_secure())
-        return url if is_safe else get_script_prefix()
+
+def _postpone(request: HttpRequest, action: str) -> str:
+    """Note the press in the session. Gives the address that completes it after logging in."""
+    data = {name: request.POST.get(name, "") for name in ("model", "key")}
+    waiting = [*request.session.get(_SESSION_KEY, []), _fingerprint(action, request.POST)]
+    request.session[_SESSION_KEY] = waiting[-_PRESSES_KEPT:]
+    query = urlencode({"action": action, **data, "next": _next_url(request, request.POST)})
+    return f"{reverse('jaccard_rec:resume')}?{query}"
+
+
+@endpoint
+@require_GET
+def resume(request: HttpRequest) -> HttpResponse:
+    """Complete the press that led to logging in, once, and only in the session that made it."""
+    action, waiting = request.GET.get("action", ""), request.session.get(_SESSION_KEY, [])
+    if request.user.is_authenticated and (done := _fingerprint(action, request.GET)) in waiting:
+        request.session[_SESSION_KEY] = [other for other in waiting if other != done]
+        _apply(request, action, request.GET)
+    return HttpResponseRedirect(_next_url(request, request.GET))
+
+
+@endpoint
+@require_GET
+def pressed(request: HttpRequest, action: str) -> HttpResponse:
+    """The keys whose button is pressed, for a page that may be out of date."""
+    if not (found := recommenders_labelled(request.GET.get("model"))):
+        raise Http404("No such model.")
+    keys = pressed_keys(found[0], action, request.user) if _can_write(found[0], action) else ()
+    return JsonResponse({"keys": sorted(map(str, keys))})
+
+
+def _apply(request: HttpRequest, action: str, data: QueryDict) -> bool:
+    """False if there is no such item for this user, whatever the reason."""
+    for recommender in recommenders_labelled(data.get("model")):
+        key = parse_key(recommender.model, data.get("key", ""))
+        items = visible(recommender, request.user).filter(pk=key)
+        if _can_write(recommender, action) and (item := items.first()) is not None:
+            try:
+                ACTIONS[action][0](request.user, item)
+            except ObjectDoesNotExist:  # Deleted just now.
+                return False
+            return True
+    return False
+
+
+def _can_write(recommender: Recommender, action: str) -> bool:
+    return not action.endswith("favourite") or recommender.fans.is_writable
+
+
+def _fingerprint(action: str, data: QueryDict) -> str:
+    return sha256(ascii((action, data.get("model"), data.get("key"))).encode()).hexdigest()
+
+
+def _next_url(request: HttpRequest, data: QueryDict) -> str:
+    url = data.get("next", "")
+    is_safe = url_has_allowed_host_and_scheme(url, {request.get_host()}, request.is_secure())
+    return url if is_safe else get_script_prefix()

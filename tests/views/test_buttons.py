@@ -1,31 +1,13 @@
-import shutil
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from django.http import HttpResponse
-from django.template import engines
 from django.test import Client
-from django.urls import include, path, reverse
-from playwright.sync_api import expect, sync_playwright
+from django.urls import reverse
 
 from django_jaccard_rec.models import Dismissal, Favourite
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
 from tests.reading.helpers import hide
 from tests.testapp.models import Category, Post
-
-PAGE = """{% load jaccard_rec %}<!doctype html><title>Post</title>
-{% favourite_button post %}{% favourite_button post %}{% dismiss_button post %}"""
-
-
-def page_view(request):
-    html = engines["django"].from_string(PAGE).render({"post": Post.objects.get()}, request)
-    return HttpResponse(html, headers={"Content-Security-Policy": "default-src 'self'"})
-
-
-urlpatterns = [
-    path("page/", page_view),
-    path("login/", lambda request: HttpResponse("Log in")),
-    path("recommendations/", include("django_jaccard_rec.urls")),
-]
 
 
 @pytest.fixture
@@ -72,52 +54,70 @@ def test_the_redirect_stays_on_the_site(client, user, url):
     assert press(client, "favourite", PostFactory(), next=url).url == "/"
 
 
-def test_an_anonymous_visitor_logs_in_and_comes_back_to_the_page(client, settings):
+def after_login(response):
+    url = urlsplit(response.url)
+    assert url.path == "/login/"
+    return parse_qs(url.query)["next"][0]
+
+
+def test_the_press_that_led_to_logging_in_is_completed_once(client, settings):
     settings.MIDDLEWARE = [
         *settings.MIDDLEWARE,
         "django.contrib.auth.middleware.LoginRequiredMiddleware",
     ]
-    assert press(client, "favourite", PostFactory()).url == "/login/?next=/here/"
+    first, second = PostFactory.create_batch(2)
+    resume = after_login(press(client, "favourite", first))
+    press(client, "favourite", second)  # In another tab, and abandoned.
+    assert client.get(resume).url == "/here/"
+    assert not Favourite.objects.exists()
+
+    client.force_login(UserFactory())
+    assert client.get(resume).url == "/here/"
+    assert Favourite.objects.get().key == first.pk
+    press(client, "unfavourite", first)
+    assert client.get(resume).url == "/here/"
+    assert not Favourite.objects.exists()
 
 
-def test_only_posts_with_a_token_are_accepted(settings):
+def test_a_link_cannot_press_a_button_for_someone_else(client, user):
+    resume = after_login(press(Client(), "favourite", PostFactory()))
+    assert client.get(resume).url == "/here/"
+    assert not Favourite.objects.exists()
+    assert client.get(reverse("jaccard_rec:resume"), {"next": "//example.org"}).url == "/"
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "http://example.org"}, 403),
+        ({"Sec-Fetch-Site": "same-site", "Origin": "http://testserver"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "same-origin"}, 302),
+        ({"Origin": "http://testserver"}, 302),
+    ],
+)
+def test_a_press_without_a_valid_token_must_come_from_the_sites_own_page(settings, headers, status):
     settings.MIDDLEWARE = [name for name in settings.MIDDLEWARE if "csrf" not in name]
     client = Client(enforce_csrf_checks=True)
     client.force_login(UserFactory())
-    assert press(client, "favourite", PostFactory()).status_code == 403
+    assert press(client, "favourite", PostFactory(), headers).status_code == status
+    assert Favourite.objects.exists() == (status == 302)
+
+
+def test_a_token_is_enough_and_only_posts_are_accepted():
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(UserFactory())
+    client.cookies["csrftoken"] = token = "a" * 32
+    assert press(client, "favourite", PostFactory(), csrfmiddlewaretoken=token).status_code == 302
     assert client.get(reverse("jaccard_rec:favourite")).status_code == 405
 
 
-@pytest.mark.urls(__name__)
-def test_in_a_browser(live_server, client, user, settings):
-    PostFactory(title="Tea")
-    session = {"name": settings.SESSION_COOKIE_NAME, "value": client.session.session_key}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-        def visit(*, logged_in=True, **options):
-            context = browser.new_context(**options)
-            if logged_in:
-                context.add_cookies([{**session, "url": live_server.url}])
-            page = context.new_page()
-            page.goto(f"{live_server.url}/page/")
-            return page, page.get_by_role("button", name="Favourite: Tea")
-
-        page, buttons = visit()
-        for pressed, text in [("true", "★"), ("false", "☆"), ("true", "★")]:
-            buttons.first.press("Enter")
-            expect(buttons.last).to_have_attribute("aria-pressed", pressed)
-            expect(buttons.first).to_have_text(f"{text} Favourite", use_inner_text=True)
-            expect(buttons.first).to_be_focused()
-        page.get_by_role("button", name="Not interested: Tea", pressed=False).click()
-        expect(page.get_by_role("button", pressed=True)).to_have_count(3)
-
-        page, buttons = visit(java_script_enabled=False)
-        buttons.first.click()
-        expect(buttons.last).to_have_attribute("aria-pressed", "false")
-
-        page, buttons = visit(logged_in=False)
-        buttons.first.click()
-        expect(page).to_have_url(f"{live_server.url}/login/?next=/page/")
-        browser.close()
-    assert (Favourite.objects.count(), Dismissal.objects.count()) == (0, 1)
+def test_the_state_of_buttons_is_the_readers_own_and_never_cached(client, user):
+    press(client, "favourite", post := PostFactory())
+    url = reverse("jaccard_rec:favourite_state", query={"model": "testapp.post"})
+    assert client.get(url).json() == {"keys": [str(post.pk)]}
+    assert "no-store" in client.get(url)["Cache-Control"]
+    assert Client().get(url).json() == {"keys": []}
+    assert client.get(f"{url}x").status_code == 404
