@@ -23,7 +23,7 @@ def test_tags_are_saved_by_save_m2m(form_class):
     assert tags_of(item).names() == []
     form.save_m2m()
     assert tags_of(item).names() == ["A, <i>", "b"]
-    assert 'value="&quot;A, &lt;i&gt;&quot;, b"' in str(form_class(instance=item))
+    assert "&quot;A, &lt;i&gt;&quot;, b</textarea>" in str(form_class(instance=item))
 
 
 def test_an_emptied_input_clears_and_a_missing_one_does_not(form_class):

@@ -1,7 +1,5 @@
 """A read-only list of favourites that names only what the member of staff may view."""
 
-from collections import defaultdict
-from collections.abc import Collection
 from typing import Any
 
 from django.contrib import admin
@@ -13,13 +11,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import URLPattern
 from django.utils.functional import cached_property
-from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from django_jaccard_rec.admin.access import Access
+from django_jaccard_rec.admin.labels import labels_of
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
-from django_jaccard_rec.db.keys import Key
+from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Favourite
 
 
@@ -37,22 +35,12 @@ class NewestPaginator(Paginator):  # type: ignore[type-arg]
 class FavouriteList(ChangeList):
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
-        site, favourites = self.model_admin.admin_site, self.result_list
-        users = _labels(
-            Access(site, request, get_user_model()), {row.user_id for row in favourites}
-        )
-        by_type = defaultdict(list)
-        for favourite in favourites:
-            favourite.user_label = users[favourite.user_id]
-            by_type[ContentType.objects.get_for_id(favourite.content_type_id)].append(favourite)
-        for content_type, rows in by_type.items():
-            model = content_type.model_class()
-            items = (
-                _labels(Access(site, request, model), {row.key for row in rows}) if model else {}
-            )
-            for row in rows:
-                row.item_label = items.get(row.key, row.key)
-                row.type_label = capfirst(content_type.name)
+        rows, user_type = self.result_list, type_id(get_user_model())
+        items = [(row.content_type_id, str(row.key)) for row in rows]
+        users = [(user_type, str(row.user_id)) for row in rows]
+        labels = labels_of(self.model_admin.admin_site, request, items + users)
+        for row, item, user in zip(rows, items, users, strict=True):
+            row.item_label, row.user_label = labels[item], labels[user]
 
 
 @admin.register(Favourite)
@@ -60,7 +48,7 @@ class FavouriteAdmin(ReadOnlyAdmin):
     list_display = ["item", "item_type", "fan", "created"]
     list_display_links = None
     actions = None
-    ordering = ["-pk"]
+    ordering = ["-created", "-pk"]
     sortable_by = ()
     paginator = NewestPaginator
     show_full_result_count = False
@@ -73,7 +61,7 @@ class FavouriteAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("model"))
     def item_type(self, favourite: Any) -> Any:
-        return favourite.type_label
+        return capfirst(ContentType.objects.get_for_id(favourite.content_type_id).name)
 
     @admin.display(description=_("user"))
     def fan(self, favourite: Any) -> Any:
@@ -103,13 +91,3 @@ class FavouriteAdmin(ReadOnlyAdmin):
         # There is no delete view here. Only a user's delete page asks about single favourites,
         # and whoever may delete the user may delete those.
         return obj is not None
-
-
-def _labels(access: Access, keys: Collection[Key]) -> dict[Key, str]:
-    """A link to each object that may be viewed, and the bare key for the rest."""
-    labels = {key: f"#{key}" for key in keys}
-    for key, obj in access.load(keys).items():
-        link = access.link(obj)
-        anchor = format_html('<a href="{}">{}</a>', link.change_url, link.label)
-        labels[key] = anchor if link.change_url else link.label
-    return labels

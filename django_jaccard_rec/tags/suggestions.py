@@ -2,22 +2,17 @@ from django.db.models import BooleanField, ExpressionWrapper, Q
 from django.db.models.functions import Length
 
 from django_jaccard_rec.models import Tag
-from django_jaccard_rec.text.tag_names import clean_name, clean_names, format_tags, split_tags
+from django_jaccard_rec.text.tag_names import clean_name
 
 _MOST_SUGGESTIONS = 10
 
 
-def suggest(text: str) -> list[dict[str, str]]:
-    """Tags like the last one in `text`: each `name`, and the `text` that choosing it gives."""
-    *finished, unfinished = split_tags(text)
-    typed, _ = clean_name(unfinished.lstrip('"“'))
+def suggest(text: str) -> list[str]:
+    """The names that contain `text`: first those that start with it, and the shortest."""
+    typed, _ = clean_name(text)
     if not typed:
         return []
-    present = clean_names(finished)
-    tags = Tag.objects.filter(folded__contains=typed).exclude(folded__in=present)
     starts = ExpressionWrapper(Q(folded__startswith=typed), BooleanField())
+    tags = Tag.objects.filter(folded__contains=typed)
     tags = tags.order_by(starts.desc(), Length("folded"), "folded")
-    return [
-        {"name": name, "text": format_tags([*present.values(), name]) + ", "}
-        for name in tags.values_list("name", flat=True)[:_MOST_SUGGESTIONS]
-    ]
+    return list(tags.values_list("name", flat=True)[:_MOST_SUGGESTIONS])

@@ -1,7 +1,10 @@
 """Slugs for tags. Django's `slugify` drops vowel signs, emoji and the ends of C++ and C#."""
 
+import re
 import unicodedata
 from hashlib import sha256
+
+MAX_SLUG_LENGTH = 255
 
 _SPELT_OUT = {"+": " plus ", "#": " sharp ", "&": " and ", "'": "", "’": ""}
 _LONGEST_STEM = 200
@@ -14,6 +17,11 @@ def slug_for(folded: str, attempt: int = 0) -> str:
         return stem
     suffix = sha256(f"{attempt} {folded}".encode()).hexdigest()[:8]
     return f"{stem or 'tag'}-{suffix}"
+
+
+def has_suffix(slug: str, folded: str) -> bool:
+    """Whether `slug_for` gave this slug because the readable one was taken."""
+    return re.fullmatch(rf"{re.escape(slug_for(folded))}-[0-9a-f]{{8}}", slug) is not None
 
 
 def _spell(character: str) -> str:

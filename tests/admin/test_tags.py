@@ -31,7 +31,7 @@ def test_an_editor_changes_tags_with_no_permission_on_them(staff, make):
     tags_of(item).add("old")
     client = staff(f"change_{item._meta.model_name}")
     url = f"/office/testapp/{item._meta.model_name}/{item.pk}/change/"
-    assert 'value="old"' in client.get(url).text
+    assert "old</textarea>" in client.get(url).text
     assert client.post(url, {"tags": "new, newer"}).status_code == 302
     assert tags_of(item).names() == ["new", "newer"]
 
@@ -50,19 +50,15 @@ def test_a_sites_own_list_filters_and_searches_by_tag(admin_client):
     assert list(admin_client.get("/office/testapp/page/?q=éir").context["cl"].result_list) == [page]
 
 
-def test_suggestions_complete_the_last_tag(staff):
+def test_suggestions_start_with_the_likeliest(staff):
     PostFactory().tags.add("Form", "ORM", "orm, raw", "ormolu", "css")
     client = staff("add_post")
 
     def suggest(text):
         return client.get(f"{TAGS}suggest/testapp/post/", {"text": text}).json()["suggestions"]
 
-    assert suggest("ormolu; OR") == [
-        {"name": "ORM", "text": "ormolu, ORM, "},
-        {"name": "orm, raw", "text": 'ormolu, "orm, raw", '},
-        {"name": "Form", "text": "ormolu, Form, "},
-    ]
-    assert suggest("css, ") == suggest("\0") == suggest("%") == []
+    assert suggest(" OR") == ["ORM", "ormolu", "orm, raw", "Form"]
+    assert suggest(" ") == suggest("\0") == suggest("%") == []
 
 
 @pytest.mark.parametrize(
@@ -118,7 +114,7 @@ def test_merging_asks_first_and_needs_change_and_delete(staff):
 
 
 def test_deleting_a_tag_counts_its_uses_and_lists_none(staff):
-    bulk_tag((Post(pk=n), "a") for n in range(3000))
+    bulk_tag((post, "a") for post in Post.objects.bulk_create(Post(pk=n + 1) for n in range(3000)))
     client, url = staff("delete_tag"), f"{TAGS}{Tag.objects.get().pk}/delete/"
     page = client.get(url).text
     assert "Uses on items: 3000" in page
@@ -169,9 +165,10 @@ def test_favourites_of_stale_types_and_missing_items_are_listed(admin_client, mo
     monkeypatch.setattr(NewestPaginator, "most_rows", 2)
     stale = ContentType.objects.create(app_label="gone", model="thing")
     Favourite.objects.create(user=UserFactory(), content_type=stale, object_int=1)
-    favourite(UserFactory(), Post(pk=404))
+    post_type = ContentType.objects.get_for_model(Post)
+    Favourite.objects.create(user=UserFactory(), content_type=post_type, object_int=404)
     page = admin_client.get(FAVOURITES).text
-    assert all(text in page for text in ["Thing", "#404", "Only the newest 2 favourites"])
+    assert all(text in page for text in ["Thing", "Post #404", "Only the newest 2 favourites"])
 
 
 @pytest.mark.parametrize("url", [TAGS, FAVOURITES])
