@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("contenttypes", "0002_remove_content_type_name"),
-        ("jaccard_rec", "0003_named_lists_and_visits"),
+        ("jaccard_rec", "0004_old_slugs"),
     ]
 
     operations = [
