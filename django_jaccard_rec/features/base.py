@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -127,6 +128,10 @@ class Feature:
 
     def is_unused(self, recommender: "Recommender", using: str) -> bool:
         """Whether one query shows that no item has a term."""
+        return False
+
+    def has_news(self, recommender: "Recommender", since: datetime) -> bool:
+        """Whether data has arrived that is not recorded as a change, as page views are not."""
         return False
 
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:

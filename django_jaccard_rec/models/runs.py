@@ -16,12 +16,14 @@ class Run(models.Model):
         SUCCEEDED = "succeeded", _("succeeded")
         FAILED = "failed", _("failed")
 
+    # The shard of a run that is fanned out. It has one child for each attempt at a real shard.
+    WHOLE = 0
+
     model = models.ForeignKey(
         ContentType, models.CASCADE, related_name="+", verbose_name=_("model")
     )
     name = list_name()
     full = models.BooleanField(_("full run"), default=True)
-    # A run fanned out over Celery has shard 0, and one child for each attempt at a shard.
     shard = models.PositiveIntegerField(_("shard"), default=1)
     shards = models.PositiveIntegerField(_("shards"), default=1)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="attempts")
@@ -33,7 +35,7 @@ class Run(models.Model):
     error = models.TextField(_("error"), blank=True)
     # [{"name": "related items", "seconds": 0.4, "count": 900, "written": 12}, ...]
     stages = models.JSONField(_("stages"), default=list)
-    # Full runs only: see `pipeline.statistics`.
+    # Full runs only: see `pipeline.storage.statistics`.
     statistics = models.JSONField(default=dict)
     # Hashes of the recommender's declaration and of the keys in its queryset.
     declaration = models.CharField(max_length=32, blank=True)
@@ -52,7 +54,7 @@ class Run(models.Model):
         return f"{self.model_id}-{self.shard}-{self.shards}-{self.name}".rstrip("-")
 
     def describe_scope(self) -> str:
-        if self.shard == 0:
+        if self.shard == self.WHOLE:
             return gettext("full run in %(shards)d shards") % {"shards": self.shards}
         if self.shards > 1:
             return gettext("shard %(shard)d of %(shards)d") % vars(self)
@@ -60,4 +62,8 @@ class Run(models.Model):
 
     def was_killed(self) -> bool:
         """Whether its process died without recording an end, which makes it a failed run."""
-        return self.status == self.Status.RUNNING and self.shard > 0 and not is_held(self.lock_name)
+        return (
+            self.status == self.Status.RUNNING
+            and self.shard != self.WHOLE
+            and not is_held(self.lock_name)
+        )

@@ -77,17 +77,6 @@ class Recommender:
         relation = self.own_favourites
         return relation.interactions(self) if relation else OwnFavourites(self.model)
 
-    @cached_property
-    def group(self) -> F | Coalesce | None:
-        """What the items that are one thing have in common. NULL or blank for one on its own."""
-        if not self.same_as:
-            return None
-        related = fields_along(self.model, self.same_as)[-1].related_model
-        # A variant names its parent, which names nothing and belongs to the same thing.
-        if related and root_model(related) is root_model(self.model):
-            return Coalesce(f"{self.same_as}__pk", "pk", output_field=root_model(related)._meta.pk)
-        return F(self.same_as)
-
     def lookups(self) -> list[str]:
         """Every ORM path that the lists depend on."""
         sources = filter(None, [*self.features, self.own_favourites])

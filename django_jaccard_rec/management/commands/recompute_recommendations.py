@@ -8,7 +8,7 @@ from django.core.management.base import OutputWrapper
 from django_jaccard_rec.limits import MAX_SHARDS
 from django_jaccard_rec.management.base import RecommenderCommand
 from django_jaccard_rec.pipeline.runs.progress import Progress
-from django_jaccard_rec.pipeline.runs.records import Busy, drop_broken_connections
+from django_jaccard_rec.pipeline.runs.records import Busy, describe, drop_broken_connections
 from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
 from django_jaccard_rec.pipeline.runs.watch import watch
 
@@ -87,4 +87,4 @@ class Command(RecommenderCommand):
     def _report(self, label: str, error: Exception) -> None:
         if self._traceback:
             self.stderr.write("".join(traceback.format_exception(error)))
-        self.stderr.write(f"{label}: failed with {type(error).__name__}: {error}")
+        self.stderr.write(f"{label}: failed with {describe(error)}")

@@ -62,6 +62,11 @@ class ListedItems:
         reached: Array = changed | holds_one | entered
         return reached
 
+    def holding_departed(self) -> Array:
+        """By owner: whether its list has an entry that has left."""
+        holding: Array = (self._entries == _GONE).any(axis=1)
+        return holding
+
     def record(self, lists: Lists) -> Array:
         """Take on new lists, and return the owners of those that gained or lost an item."""
         before = np.sort(self._entries[lists.owners])

@@ -28,6 +28,8 @@ class Job:
     def stage(self, name: str, count: int) -> Iterator[Stage]:
         with self._progress.stage(self.run.stages, name, count) as stage:
             yield stage
+        with self.writer.transaction():
+            pass  # It records the stage.
 
     def in_shard(self, owners: KeyRows) -> Array:
         """Split by a hash of the key, so that shards agree even if they read different items."""

@@ -3,17 +3,20 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, TextIO
 
 
-@dataclass
 class Stage:
-    advance: Callable[[int], None]
-    written: int = 0
+    """`record` is what the run stores of it."""
+
+    def __init__(self, record: dict[str, Any], move_bar: Callable[[int], Any]) -> None:
+        self._record, self._move_bar, self._started = record, move_bar, time.perf_counter()
+
+    def advance(self, count: int) -> None:
+        self._record["seconds"] = round(time.perf_counter() - self._started, 3)
+        self._move_bar(count)
 
     def wrote(self, lists: int, owners: int) -> None:
-        self.written += lists
         self.advance(owners)
 
 
@@ -30,15 +33,14 @@ class Progress:
 
     @contextmanager
     def stage(self, stages: list[dict[str, Any]], name: str, count: int) -> Iterator[Stage]:
-        """Time the block and append its record to `stages`."""
-        started = time.perf_counter()
-        with self._bar(name, count) as advance:
-            stage = Stage(advance)
+        """Append a record to `stages`, and time the block in it."""
+        stages.append(record := {"name": name, "seconds": 0.0, "count": count, "written": 0})
+        with self._bar(name, count) as move_bar:
+            stage = Stage(record, move_bar)
             yield stage
-        seconds = round(time.perf_counter() - started, 3)
-        stages.append({"name": name, "seconds": seconds, "count": count, "written": stage.written})
-        written = f"{stage.written:,} lists written" if stage.written else ""
-        self.say(f"  {name:<28}{count:>10,}{seconds:>9.2f} s  {written}".rstrip())
+            stage.advance(0)
+        written = f"{record['written']:,} lists written" if record["written"] else ""
+        self.say(f"  {name:<28}{count:>10,}{record['seconds']:>9.2f} s  {written}".rstrip())
 
     @contextmanager
     def _bar(self, name: str, count: int) -> Iterator[Callable[[int], Any]]:

@@ -1,4 +1,4 @@
-"""Admitting a run, keeping its record, and keeping it from writing once it is overtaken."""
+"""Admitting a run, and keeping its record."""
 
 import random
 import time
@@ -8,20 +8,18 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from django.db import Error, connections, router
-from django.db.models import QuerySet, Subquery
+from django.db.models import F, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from django_jaccard_rec.db.keys import type_id
-from django_jaccard_rec.db.locks import try_lock
+from django_jaccard_rec.db.keys import KeyIn, type_id
+from django_jaccard_rec.db.locks import try_lock, waiting_for_writers
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.storage.results import result_of
 from django_jaccard_rec.pipeline.storage.writer import Overtaken
 from django_jaccard_rec.recommenders import Recommender
 
-_PARTIAL_RUNS_KEPT = 100
+_PARTIAL_OR_FAILED_RUNS_KEPT = 100
 _FULL_RUNS_KEPT_FOR = timedelta(days=30)
-# SQLite keeps no queue either, so on a busy site a run must wait longer than a request would.
-_SQLITE_WAIT_MS = 120_000
 
 
 class Busy(Exception):
@@ -35,7 +33,13 @@ def all_runs() -> QuerySet[Run]:
 def finish(runs: QuerySet[Run], error: str = "", **fields: object) -> int:
     status = Run.Status.FAILED if error else Run.Status.SUCCEEDED
     running = runs.filter(status=Run.Status.RUNNING)
-    return running.update(status=status, error=error, updated=timezone.now(), **fields)
+    return running.update(**{"status": status, "error": error, "updated": timezone.now(), **fields})
+
+
+def describe(error: BaseException) -> str:
+    """One line that any database can store, with the notes that name the item at fault."""
+    text = " ".join([f"{type(error).__name__}: {error}", *getattr(error, "__notes__", ())])
+    return text.encode(errors="backslashreplace").decode().replace("\x00", "\\x00")
 
 
 def drop_broken_connections() -> None:
@@ -50,7 +54,7 @@ def admitted(run: Run, patience: float, on_wait: Callable[[], None]) -> Iterator
     """Save `run` once no other overlaps it, and record how the block ends."""
     deadline, told = time.monotonic() + patience, False
     while True:
-        with _patient_on_sqlite(), try_lock(run.lock_name) as taken:
+        with waiting_for_writers(all_runs().db), try_lock(run.lock_name) as taken:
             if taken and _enter(run):
                 with _recorded(run):
                     yield
@@ -61,22 +65,6 @@ def admitted(run: Run, patience: float, on_wait: Callable[[], None]) -> Iterator
             on_wait()
             told = True
         time.sleep(random.uniform(0.05, 0.25))
-
-
-@contextmanager
-def _patient_on_sqlite() -> Iterator[None]:
-    connection = connections[router.db_for_write(Run)]
-    if connection.vendor != "sqlite":
-        yield
-        return
-    connection.ensure_connection()
-    [[usual]] = connection.connection.execute("PRAGMA busy_timeout")
-    connection.connection.execute(f"PRAGMA busy_timeout = {max(usual, _SQLITE_WAIT_MS)}")
-    try:
-        yield
-    finally:
-        if connection.connection:
-            connection.connection.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _enter(run: Run) -> bool:
@@ -93,12 +81,11 @@ def _enter(run: Run) -> bool:
 
 
 def _overlaps_another(run: Run) -> bool:
-    running = all_runs().filter(
-        model=run.model_id, name=run.name, status=Run.Status.RUNNING, shard__gt=0
-    )
+    running = _runs_like(run).filter(status=Run.Status.RUNNING).exclude(shard=Run.WHOLE)
     for other in running.exclude(pk=run.pk):
         if other.lock_name == run.lock_name or other.was_killed():
-            finish(all_runs().filter(pk=other.pk), "Its process died or lost the database.")
+            error = "Its process died or lost the database."
+            finish(all_runs().filter(pk=other.pk), error, updated=F("updated"))
         elif other.shards != run.shards:
             return True
     return False
@@ -108,8 +95,11 @@ def _overlaps_another(run: Run) -> bool:
 def _recorded(run: Run) -> Iterator[None]:
     record = all_runs().filter(pk=run.pk)
     try:
+        _prune_minor_runs(run)  # First, or runs that always fail would pile up.
         yield
-        _prune(run)
+        if run.full:
+            old = _runs_like(run).filter(started__lt=run.started - _FULL_RUNS_KEPT_FOR)
+            old.filter(parent=None).only("pk").delete()
         fields = ("full", "stages", "statistics", "membership")
         if not finish(record, **{name: getattr(run, name) for name in fields}):
             raise Overtaken("a newer run took over")
@@ -118,25 +108,32 @@ def _recorded(run: Run) -> Iterator[None]:
         # If this fails too, the free lock shows the run as failed.
         with suppress(Error):
             drop_broken_connections()
-            finish(record, f"{type(error).__name__}: {error}", full=run.full, stages=run.stages)
+            finish(record, describe(error), full=run.full, stages=run.stages)
         raise
 
 
-def _prune(run: Run) -> None:
-    runs = all_runs().filter(model=run.model_id, name=run.name)
-    if run.full:
-        runs.filter(started__lt=run.started - _FULL_RUNS_KEPT_FOR, parent=None).only("pk").delete()
-        return
-    partial = runs.filter(full=False).order_by("-pk").values_list("pk", flat=True)
-    if old := list(partial[_PARTIAL_RUNS_KEPT:]):
-        runs.filter(pk__in=old).delete()
+def _runs_like(run: Run) -> QuerySet[Run]:
+    return all_runs().filter(model=run.model_id, name=run.name)
+
+
+def _prune_minor_runs(run: Run) -> None:
+    runs = _runs_like(run).filter(Q(full=False) | Q(status=Run.Status.FAILED), parent=None)
+    if old := list(
+        runs.order_by("-pk").values_list("pk", flat=True)[_PARTIAL_OR_FAILED_RUNS_KEPT:]
+    ):
+        all_runs().filter(KeyIn("pk", old)).only("pk").delete()
+
+
+def runs_of(recommender: Recommender) -> QuerySet[Run]:
+    """The runs that did work of their own, newest first."""
+    runs = all_runs().filter(model=type_id(recommender.model), name=recommender.name)
+    return runs.exclude(shard=Run.WHOLE).defer("stages", "statistics").order_by("-pk")
 
 
 def baseline(recommender: Recommender, declaration: str, before: Run | None = None) -> list[Run]:
     """The runs that wrote today's lists, newest first, if all are sound for this declaration."""
-    runs = all_runs().filter(model=type_id(recommender.model), name=recommender.name, shard__gt=0)
-    runs = runs.filter(pk__gte=Subquery(result_of(recommender).values("first_run")))
-    runs = runs.defer("stages", "statistics").order_by("-pk")
+    first_run = Subquery(result_of(recommender).values("first_run"))
+    runs = runs_of(recommender).filter(pk__gte=first_run)
     if before:
         # It was admitted alone, so any other run that shows as running is about to withdraw.
         runs = runs.exclude(status=Run.Status.RUNNING)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from django.db import router
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import KeyIn, key_kind, type_id
@@ -15,7 +16,7 @@ from django_jaccard_rec.pipeline.data.membership import (
     read_memberships,
 )
 from django_jaccard_rec.pipeline.runs.progress import Progress
-from django_jaccard_rec.pipeline.runs.records import admitted, baseline
+from django_jaccard_rec.pipeline.runs.records import admitted, baseline, runs_of
 from django_jaccard_rec.recommenders import Recommender
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 LONG_WAIT = 3600.0
 SHORT_WAIT = 0.5
 _CHANGES_PER_DELETE = 10_000
+_SHORTEST_PAUSE = timedelta(minutes=5)
+_PAUSE_PER_RUN_TIME = 20
 
 
 class Recomputer:
@@ -42,11 +45,11 @@ class Recomputer:
         self._threads = threads
         self._progress = progress or Progress()
         self._warm = warm
-        self._memory: tuple[int, RunState] | None = None
+        self._kept: tuple[int, RunState] | None = None
 
     @property
     def is_warm(self) -> bool:
-        return self._memory is not None
+        return self._kept is not None
 
     def changes(self) -> QuerySet[Change]:
         changes = Change.objects.using(router.db_for_write(Change))
@@ -56,10 +59,24 @@ class Recomputer:
         if self.changes().exists():
             return True
         runs = baseline(self.recommender, declaration_digest(self.recommender))
-        if not runs or (self._memory and self._memory[0] != runs[0].pk):
+        if not runs or (self._kept and self._kept[0] != runs[0].pk):
             return True
-        membership = membership_digest(read_memberships(self.recommender))
-        return any(run.membership != membership for run in runs)
+        try:
+            membership = membership_digest(read_memberships(self.recommender))
+        except Exception:
+            return True  # The run will meet the same error, and record it.
+        return any(run.membership != membership for run in runs) or self._is_full_run_due()
+
+    def _is_full_run_due(self) -> bool:
+        """Views come too fast to follow one by one, so a full run takes them in now and again."""
+        last = runs_of(self.recommender).filter(full=True).first()
+        if last is None:
+            return False
+        pause = max(_SHORTEST_PAUSE, _PAUSE_PER_RUN_TIME * (last.updated - last.started))
+        return last.updated + pause < timezone.now() and any(
+            feature.has_news(self.recommender, last.started)
+            for feature in self.recommender.features
+        )
 
     def run(
         self,
@@ -73,7 +90,7 @@ class Recomputer:
         run = Run(
             model_id=type_id(self.recommender.model),
             name=self.recommender.name,
-            full=full,
+            full=full or self._is_full_run_due(),
             shard=shard[0],
             shards=shard[1],
             parent_id=parent,
@@ -91,7 +108,7 @@ class Recomputer:
         from django_jaccard_rec.pipeline.runs.job import Job
         from django_jaccard_rec.pipeline.runs.stages import perform
 
-        remembered, self._memory = self._memory, None  # A failure leaves it half updated.
+        remembered, self._kept = self._kept, None  # A failure leaves it half updated.
         previous = [] if run.full else baseline(self.recommender, run.declaration, before=run)
         run.full = not previous
         self._progress.say(f"{self.label}: {run.describe_scope()}")
@@ -114,4 +131,4 @@ class Recomputer:
             with job.writer.transaction():
                 self.changes().filter(KeyIn("pk", ids)).delete()
         if self._warm:
-            self._memory = (run.pk, state)
+            self._kept = (run.pk, state)

@@ -9,7 +9,8 @@ from django_jaccard_rec.engine.index import Index
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
-from django_jaccard_rec.pipeline.data.numbering import rows_of
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
+from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.state import RunState
 
 
@@ -23,8 +24,13 @@ def reached_items(state: RunState, changed_keys: Collection[Key], index: Index) 
     return np.flatnonzero(state.listed.reached_by(changed, index))
 
 
-def changed_users(state: RunState, users_left: bool) -> Array:
+def changed_users(state: RunState, users: KeyRows, users_left: bool) -> Array:
     changed = state.recommended.outdated() | state.similar_users.outdated()
+    if users_left:
+        # A key can be an e-mail address, so it must not stay in anyone's list.
+        similar = ListedItems(users, state.catalogue.recommender.stored)
+        similar.load(state.similar_users.table, users)
+        changed |= similar.holding_departed()
     if state.catalogue.recommender.scoring.neighbours is None and (users_left or changed.any()):
         # When everyone votes, a favourite reaches the neighbours of neighbours: nearly all.
         changed[:] = True

@@ -9,6 +9,8 @@ from django_jaccard_rec.pipeline.runs.runner import Recomputer
 from django_jaccard_rec.recommenders import Recommender
 
 MOST_ATTEMPTS = 4
+# A longer wait is left to the queue: RabbitMQ closes the channel of a task that takes half an hour.
+_PATIENCE = 2.0
 
 
 def fail(run_id: int, error: str) -> None:
@@ -16,7 +18,7 @@ def fail(run_id: int, error: str) -> None:
 
 
 def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | None) -> None:
-    """Safe to call again for the same shard, as queues will."""
+    """Safe to call again for the same shard, as queues will. Raises `Busy` if it must wait."""
     whole = all_runs().filter(pk=run_id, status=Run.Status.RUNNING).first()
     if whole is None:
         return
@@ -27,12 +29,16 @@ def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | 
         if attempts.filter(shard=shard).count() >= MOST_ATTEMPTS:
             fail(run_id, f"Shard {shard} was lost {MOST_ATTEMPTS} times.")
             return
-        Recomputer(recommender, threads=threads).run(shard=(shard, whole.shards), parent=run_id)
+        Recomputer(recommender, threads=threads).run(
+            shard=(shard, whole.shards), parent=run_id, patience=_PATIENCE
+        )
     parts = list({part.shard: part for part in done.order_by("shard")}.values())
     if len(parts) == whole.shards:
         finish(all_runs().filter(pk=run_id), stages=_stages(parts), statistics=_statistics(parts))
         # Nothing else would end a run whose shards the queue has forgotten.
-        earlier = all_runs().filter(model=whole.model_id, name=whole.name, shard=0, pk__lt=run_id)
+        earlier = all_runs().filter(
+            model=whole.model_id, name=whole.name, shard=Run.WHOLE, pk__lt=run_id
+        )
         finish(earlier, "A later run finished before all its shards had.")
 
 

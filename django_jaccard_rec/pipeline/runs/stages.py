@@ -54,6 +54,8 @@ def perform(
                 sweep(recommender.model)
                 sweep_unregistered()
                 remove_undeclared(recommender, job.writer)
+            else:
+                sweep(recommender.model, state.related.departed)
     return state
 
 
@@ -63,7 +65,8 @@ def _refresh_reached(
     items = reached_items(state, changed or (), spaces.items.index)
     altered = store_related(job, state, spaces, items, None)
     # A deleted user's own lists go at once, and leave only a change to any item.
-    users = changed_users(state, users_left=changed is None or bool(state.recommended.departed))
+    users_left = changed is None or bool(state.recommended.departed)
+    users = changed_users(state, spaces.people.users, users_left)
     similar = store_personal(job, state, spaces, users, spaces.table_for(users), "recommendations")
     near = users_near(state, spaces.people, users, similar, altered)
     store_personal(job, state, spaces, near, spaces.table_for(near), "recommendations near them")

@@ -74,7 +74,7 @@ class ListTable:
         return Stored(owners, *np.concatenate(hashes).T)
 
     def write(self, packed: Packed, writer: Writer) -> None:
-        with writer.transaction():
+        with writer.transaction(len(packed.rows)):
             if packed.replaced:
                 self._rows.filter(KeyIn("owner", packed.replaced)).delete()
             insert_rows(StoredList, _COLUMNS, packed.rows, using=self._rows.db)
