@@ -86,7 +86,7 @@ def _lock_on_postgresql(connection: Any, table: str, name: str) -> Iterator[bool
             cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             if connection.pg_version >= 170000:
                 cursor.execute("SET LOCAL transaction_timeout = 0")
-            # The table tells schemas apart. Settings cannot: a pooler gives one database many names.
+            # The table tells schemas apart. NAME cannot, and may be a pooler's alias.
             cursor.execute("SELECT %s::regclass::oid", [table])
             cursor.execute(
                 "SELECT pg_try_advisory_xact_lock(%s)", [_number(cursor.fetchone(), name)]

@@ -5,7 +5,7 @@ from django_jaccard_rec.models.mixin import RecommendableMixin
 from django_jaccard_rec.models.overrides import Override
 from django_jaccard_rec.models.runs import Run
 from django_jaccard_rec.models.scores import Score
-from django_jaccard_rec.models.tags import Tag
+from django_jaccard_rec.models.tags import OldSlug, Tag
 from django_jaccard_rec.models.visits import Visit
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Dismissal",
     "Favourite",
     "ListKind",
+    "OldSlug",
     "Override",
     "PopularItem",
     "RecommendableMixin",
