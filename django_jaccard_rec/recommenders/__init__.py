@@ -6,11 +6,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
-from django.db.models import F, Model, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import Model, QuerySet
 
-from django_jaccard_rec.db.keys import root_model
-from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.features import Fans, Feature, Tags, Together
 from django_jaccard_rec.features.interactions import Interactions, OwnFavourites
 from django_jaccard_rec.limits import MAX_NAME_LENGTH

@@ -32,11 +32,14 @@ def kill_runs(rounds, aimed=False):
         killed = store.runs_after(before).exclude(status=Run.Status.SUCCEEDED).first()
         if killed:
             wait_for(killed.was_killed, "the run to show as killed")
+            killed.refresh_from_db()
             page = admin.get(reverse("admin:jaccard_rec_run_changelist"), {"status": "failed"})
             counts["shown as failed in the admin"] += f"/run/{killed.pk}/change/" in page.text
             found = store.compare(old, new)
             counts["kills"] += 1
             counts["with old and new lists mixed"] += bool(found["old"] and found["new"])
+            recorded = sum(stage["written"] for stage in killed.stages)
+            counts["fewer lists recorded than written"] += recorded < found["new"]
             counts["broken lists"] += found["broken"]
             counts["links lost"] += len(links - store.links())
         elif job.process.exitcode == 0:

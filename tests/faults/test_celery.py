@@ -1,7 +1,9 @@
 import pytest
+from celery.exceptions import Retry
 
-from django_jaccard_rec.contrib.celery import recompute_in_shards
+from django_jaccard_rec.contrib.celery import recompute_in_shards, recompute_shard
 from django_jaccard_rec.db.keys import type_id
+from django_jaccard_rec.db.locks import try_lock
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.runs.shards import MOST_ATTEMPTS, run_shard
 from django_jaccard_rec.registry import recommender_for
@@ -45,6 +47,23 @@ def test_a_finished_run_ends_an_earlier_one_that_the_queue_forgot():
     statuses = dict(Run.objects.filter(parent=None).values_list("pk", "status"))
     assert statuses == {forgotten.pk: "failed", run.pk: "succeeded", later.pk: "running"}
     assert run.attempts.count() == 2
+
+
+@pytest.mark.django_db
+def test_a_shard_that_must_wait_goes_back_to_the_queue_and_uses_no_attempt():
+    run = Run.objects.create(model_id=type_id(Post), shard=Run.WHOLE, shards=1)
+    recompute_shard.push_request(retries=50, called_directly=False, is_eager=True, args=[])
+    try:
+        with try_lock(Run(model_id=run.model_id).lock_name), pytest.raises(Retry) as retry:
+            recompute_shard.run("testapp.Post", run.pk, 1, 1, waits=50)
+    finally:
+        recompute_shard.pop_request()
+    run.refresh_from_db()
+    assert (retry.value.sig.kwargs, run.status, run.attempts.count()) == (
+        {"waits": 51},
+        "running",
+        0,
+    )
 
 
 @pytest.mark.parametrize(

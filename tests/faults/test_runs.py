@@ -12,6 +12,7 @@ def test_killed_runs_leave_whole_lists_and_no_lock(play, aimed):
     assert counts == {
         "kills": 3,
         "shown as failed in the admin": 3,
+        "fewer lists recorded than written": 0,
         "broken lists": 0,
         "links lost": 0,
         "next run held up": 0,

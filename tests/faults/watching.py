@@ -72,6 +72,7 @@ def share_with_nightly_runs(rounds):
 
     def edit():
         while True:
+            item.title = f"edited {time.monotonic()}"
             item.save()
             time.sleep(0.02)
 
