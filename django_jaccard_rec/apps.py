@@ -14,9 +14,9 @@ class JaccardRecConfig(AppConfig):
         from django_jaccard_rec.checks.databases import check_databases
         from django_jaccard_rec.checks.declarations import (
             check_recommenders,
-            check_task,
             problems_of,
         )
+        from django_jaccard_rec.checks.settings import check_task, check_visits
         from django_jaccard_rec.registry import recommenders
         from django_jaccard_rec.tracking.orphans import connect_cleanup
         from django_jaccard_rec.tracking.receivers import connect_triggers
@@ -27,5 +27,5 @@ class JaccardRecConfig(AppConfig):
             # A faulty declaration must get as far as the checks that explain it.
             if not problems_of(recommender):
                 connect_triggers(recommender)
-        for check in (check_recommenders, check_task, check_databases):
+        for check in (check_recommenders, check_task, check_visits, check_databases):
             checks.register(check, "jaccard_rec")

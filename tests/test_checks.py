@@ -4,7 +4,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import models
 from django.test.utils import isolate_apps
 
-from django_jaccard_rec.features import Fans, Tags, Values, Words
+from django_jaccard_rec.features import Fans, Feature, Tags, Together, Values, Words
 from django_jaccard_rec.recommenders import Recommender, Scoring, register
 from django_jaccard_rec.registry import NotRegistered, recommender_for
 from tests.testapp.models import Category, Post, Product, Review
@@ -58,6 +58,12 @@ def test_sound_declarations_pass_without_a_query(declare):
         ({"relates_to": "testapp.Product"}, "E009"),
         ({"relates_to": [Category]}, "E009"),
         ({"relates_to": [Product], "features": [Values("language")]}, "E009"),
+        ({"date_field": "title"}, "E013"),
+        ({"date_field": "authors__date_joined"}, "E013"),
+        ({"same_as": "nothing"}, "E013"),
+        ({"same_as": ["category"]}, "E013"),
+        ({"features": [Feature()]}, "E003"),
+        ({"favourites": Together("likes")}, "E008"),
         ({"stored": 0}, "E010"),
         ({"scoring": {"shrink": 1}}, "E011"),
     ],
@@ -65,6 +71,11 @@ def test_sound_declarations_pass_without_a_query(declare):
 def test_each_mistake_has_its_id(declare, attributes, expected):
     declare(Post, **attributes)
     assert found() == [expected]
+
+
+def test_a_bad_setting_about_visits_has_its_id(settings):
+    settings.JACCARD_REC_VISIT_DAYS = "90"
+    assert found() == ["E014"]
 
 
 def test_partitions_across_models_must_line_up(declare):
@@ -99,6 +110,8 @@ def test_registering_wrongly_says_how():
         register("testapp.Post")
     with pytest.raises(ImproperlyConfigured, match="already served by PostRecommender"):
         register(Post)(Recommender)
+    with pytest.raises(ImproperlyConfigured, match="letters, digits"):
+        register(Post, name="also bought")
 
 
 def test_a_child_is_served_by_its_parents_recommender():

@@ -15,7 +15,6 @@ from django_jaccard_rec.features.base import Problems, is_list_of, path_problems
 from django_jaccard_rec.limits import MAX_FEATURES, MAX_STORED
 from django_jaccard_rec.recommenders import Recommender, Scoring
 from django_jaccard_rec.registry import recommender_for, recommenders
-from django_jaccard_rec.tracking.scheduling import refresh_delay, task_problem
 
 
 def check_recommenders(app_configs: Any = None, **kwargs: Any) -> list[CheckMessage]:
@@ -39,13 +38,6 @@ def problems_of(recommender: Recommender) -> list[tuple[int, str, str]]:
         _options,
     )
     return [problem for check in checks for problem in check(recommender)]
-
-
-def check_task(**kwargs: Any) -> list[CheckMessage]:
-    if refresh_delay() is not None and (problem := task_problem()):
-        hint = "Fix that, or remove the setting and run `recompute_recommendations --changed`."
-        return [Error(f"JACCARD_REC_REFRESH_DELAY {problem}.", hint=hint, id="jaccard_rec.E012")]
-    return []
 
 
 def _name(recommender: Recommender) -> str:

@@ -16,12 +16,10 @@ _tasks = import_module("django.tasks" if django.VERSION >= (6, 0) else "django_t
 def refresh_changed(label: str) -> None:
     # Imported here, since requests import this module to enqueue the task.
     from django_jaccard_rec.pipeline.runs.records import Busy
-    from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
+    from django_jaccard_rec.pipeline.runs.runner import Recomputer
 
-    recomputer = Recomputer(recommender_for(label))
     try:
-        if recomputer.has_work():
-            recomputer.run(full=False, patience=SHORT_WAIT)
+        Recomputer(recommender_for(label)).refresh()
     except Busy:
         # Waiting out a full run would hold up the site's other tasks.
         refresh_on_commit(label, router.db_for_write(Change))

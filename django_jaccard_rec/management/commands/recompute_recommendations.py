@@ -9,7 +9,7 @@ from django_jaccard_rec.limits import MAX_SHARDS
 from django_jaccard_rec.management.base import RecommenderCommand
 from django_jaccard_rec.pipeline.runs.progress import Progress
 from django_jaccard_rec.pipeline.runs.records import Busy, describe, drop_broken_connections
-from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
+from django_jaccard_rec.pipeline.runs.runner import Recomputer
 from django_jaccard_rec.pipeline.runs.watch import watch
 
 _STILL_SERVED = "Lists that were not replaced are still served."
@@ -77,9 +77,7 @@ class Command(RecommenderCommand):
 
     def _refresh_changed(self, recomputer: Recomputer, progress: Progress) -> None:
         try:
-            if recomputer.has_work():
-                recomputer.run(full=False, patience=SHORT_WAIT)
-            else:
+            if not recomputer.refresh():
                 progress.say(f"{recomputer.label}: nothing has changed")
         except Busy as busy:
             progress.say(f"{recomputer.label}: {busy}; changes are kept for the next run")

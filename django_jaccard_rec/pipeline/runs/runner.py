@@ -18,12 +18,13 @@ from django_jaccard_rec.pipeline.data.membership import (
 from django_jaccard_rec.pipeline.runs.progress import Progress
 from django_jaccard_rec.pipeline.runs.records import admitted, baseline, runs_of
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.visits import expire_visits
 
 if TYPE_CHECKING:
     from django_jaccard_rec.pipeline.runs.state import RunState
 
 LONG_WAIT = 3600.0
-SHORT_WAIT = 0.5
+_SHORT_WAIT = 0.5
 _CHANGES_PER_DELETE = 10_000
 _SHORTEST_PAUSE = timedelta(minutes=5)
 _PAUSE_PER_RUN_TIME = 20
@@ -78,6 +79,13 @@ class Recomputer:
             for feature in self.recommender.features
         )
 
+    def refresh(self) -> Run | None:
+        """What `--changed` does. `None` if there was no work, and `Busy` beside another run."""
+        if self.has_work():
+            return self.run(full=False, patience=_SHORT_WAIT)
+        expire_visits()
+        return None
+
     def run(
         self,
         *,
@@ -108,6 +116,7 @@ class Recomputer:
         from django_jaccard_rec.pipeline.runs.job import Job
         from django_jaccard_rec.pipeline.runs.stages import perform
 
+        expire_visits()
         remembered, self._kept = self._kept, None  # A failure leaves it half updated.
         previous = [] if run.full else baseline(self.recommender, run.declaration, before=run)
         run.full = not previous

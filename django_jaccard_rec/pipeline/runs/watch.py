@@ -8,7 +8,7 @@ from types import FrameType
 from django.db import reset_queries
 
 from django_jaccard_rec.pipeline.runs.records import Busy, drop_broken_connections
-from django_jaccard_rec.pipeline.runs.runner import SHORT_WAIT, Recomputer
+from django_jaccard_rec.pipeline.runs.runner import Recomputer
 
 _POLL_SECONDS = 0.1
 # Changes that sent no signal are found by reading every key, so less often.
@@ -49,8 +49,11 @@ class _Watched:
         if time.monotonic() < self._retry_at:
             return
         try:
-            if self._has_work():
-                self._recomputer.run(full=False, patience=SHORT_WAIT)
+            if not self._recomputer.is_warm:
+                self._recomputer.run(full=False, patience=0)
+            elif self._recomputer.changes().exists() or time.monotonic() >= self._inspect_at:
+                self._inspect_at = time.monotonic() + _INSPECT_SECONDS
+                self._recomputer.refresh()
             self._pause = 0
         except Busy:
             self._inspect_at = 0
@@ -59,11 +62,3 @@ class _Watched:
             drop_broken_connections()
             self._pause = min(2 * self._pause or 0.5, _LONGEST_PAUSE)
             self._retry_at = time.monotonic() + self._pause
-
-    def _has_work(self) -> bool:
-        if not self._recomputer.is_warm or self._recomputer.changes().exists():
-            return True
-        if time.monotonic() < self._inspect_at:
-            return False
-        self._inspect_at = time.monotonic() + _INSPECT_SECONDS
-        return self._recomputer.has_work()
