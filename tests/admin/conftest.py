@@ -2,6 +2,7 @@ import pytest
 from django.contrib.auth.models import Permission
 from django.test import Client
 
+from tests.browsers import *  # noqa: F403
 from tests.factories import UserFactory
 
 
