@@ -11,6 +11,7 @@ from django_jaccard_rec.explanations.because import because_of
 from django_jaccard_rec.explanations.results import Explanation, Part
 from django_jaccard_rec.features.base import Comparison, Shared, Side, counterparts
 from django_jaccard_rec.models import ListKind
+from django_jaccard_rec.models.list_format import Entries
 from django_jaccard_rec.reading.instances import Ranking, Source, load
 from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
 from django_jaccard_rec.reading.personal import recommended_for
@@ -135,7 +136,7 @@ class _Subject:
         entries = (owned or self.stored()).entries
         positions = {key: position for position, key in enumerate(entries.keys)}
         because = because_of(self.target, self.source, scored) if self.personal else {}
-        shared = [] if self.personal else self._shared(scored, for_staff=owned is not None)
+        shared = [] if self.personal else self._shared(scored, entries, owned is not None)
         for key in scored:
             source, score = ranking[key]
             position = positions.get(key)
@@ -152,21 +153,24 @@ class _Subject:
             )
         return found
 
-    def _shared(self, keys: Sequence[Key], *, for_staff: bool) -> list[dict[Key, Shared]]:
-        own, target = self.recommender, self.target
-        return [
-            feature.shared(
-                Comparison(
-                    Side(own, feature, [key_of(self.source)]),
-                    Side(target, other, keys),
-                    {},
-                    for_staff,
-                )
-            )
-            if other
-            else {}
-            for feature, other in zip(own.features, counterparts(own, target), strict=True)
-        ]
+    def _shared(
+        self, keys: Sequence[Key], entries: Entries, for_staff: bool
+    ) -> list[dict[Key, Shared]]:
+        own, target, shared = self.recommender, self.target, []
+        places = {key: place for place, key in enumerate(entries.keys) if key in keys}
+        noted = {key: entries.shared_words(place) for key, place in places.items()}
+        parts = [entries.parts(place) for place in places.values()]
+        # A feature that added nothing to any score is no reason, and so is not worth its queries.
+        may_skip = not for_staff and [*map(len, parts)] == [len(own.features)] * len(keys)
+        pairs = zip(own.features, counterparts(own, target), strict=True)
+        for at, (feature, other) in enumerate(pairs):
+            if other is None or (may_skip and not any(each[at] for each in parts)):
+                shared.append({})
+                continue
+            sides = Side(own, feature, [key_of(self.source)]), Side(target, other, keys)
+            stored = {key: Shared(*each[at]) for key, each in noted.items() if at in each}
+            shared.append(feature.shared(Comparison(*sides, stored, for_staff)))
+        return shared
 
 
 def _personal_parts(scores: Sequence[float]) -> tuple[Part, ...]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils.text import camel_case_to_spaces, capfirst
 from django.utils.translation import gettext, ngettext
 
@@ -199,6 +199,8 @@ def path_problems(model: type[Model], paths: Iterable[str], where: str) -> Probl
 
 def _stable(value: Any) -> str:
     """Like `repr`, without what differs between processes: addresses and the order of sets."""
+    if isinstance(value, Q):
+        value = [value.connector, value.negated, *value.children]
     if isinstance(value, Mapping):
         value = set(map(_stable, value.items()))
     if isinstance(value, set | frozenset):
@@ -207,6 +209,8 @@ def _stable(value: Any) -> str:
         return f"[{', '.join(map(_stable, value))}]"
     if isinstance(value, QuerySet):  # Its repr would list today's rows.
         return value.model._meta.label  # type: ignore[no-any-return]
+    if isinstance(value, datetime):  # Such as now() less a year, which differs in each process.
+        return str(value.date())
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 

@@ -24,7 +24,7 @@ def scores(explanation):
 
 
 def test_an_explanation_names_what_is_shared(declare):
-    features = [Tags(), Words("title"), Values("category", "members_only"), Fans()]
+    features = [Tags(), Words("title"), Values("category", "members_only", named=True), Fans()]
     declare(Post, PlainRecommender, features=features)
     news = Category.objects.create(title="News")
     post = tagged("Django ORM", title="Running <b>queries</b>", category=news)
@@ -58,7 +58,7 @@ def test_parts_add_up_for_items_and_users(factory):
 
 
 def test_values_are_named_as_their_owner_spells_them(declare):
-    declare(Post, features=[Values("tags", "tags__slug", "category_id", "title")])
+    declare(Post, features=[Values("tags", "tags__slug", "category_id", "title", named=True)])
     news = Category.objects.create(title="News")
     post, item = (tagged("Tea", category=news, title=title) for title in ("Hot", " hot"))
     recompute()
@@ -67,7 +67,7 @@ def test_values_are_named_as_their_owner_spells_them(declare):
 
 def test_a_changed_declaration_keeps_the_score_whole(posts, declare):
     before = explain(posts[0], posts[1])
-    declare(Post, features=[Values("language"), Tags()])
+    declare(Post, features=[Values("language", named=True), Tags()])
     found = explain(posts[0], posts[1])
     assert scores(found) == [0, 0, before.score]
     assert (found.tags, found.values) == (tuple("abcd"), ("en",))
@@ -98,6 +98,17 @@ def test_users_and_registered_items_are_counted_but_not_named(feature, declare):
     found = explain(post, item)
     assert [(part.count, part.shared) for part in found.parts] == [(1, ())]
     assert "secret" not in f"{found} {found!r}"
+
+
+@pytest.mark.parametrize("feature", [Values("body"), Words("body", named=False)], ids=repr)
+def test_the_public_gets_a_count_and_the_admin_the_names(declare, feature):
+    declare(Post, features=[feature])
+    post, item = PostFactory.create_batch(2, body="secret")
+    recompute()
+    found = explain(post, item)
+    assert [(part.count, part.shared) for part in found.parts] == [(1, ())]
+    assert "secret" not in f"{found} {found!r}"
+    assert inspect_list(post).entries[0].explanation.parts[0].shared == ("secret",)
 
 
 def test_rows_that_a_user_owns_are_counted_but_not_named(declare):
