@@ -47,13 +47,14 @@ def test_parts_add_up_for_items_and_users(factory):
     model = factory._meta.model
     one, two, three = (tagged(names, factory) for names in ("a b", "a c", "b c"))
     user = favourites(UserFactory(), one)
-    favourites(UserFactory(), one, two, three)
+    for _ in range(3):
+        favourites(UserFactory(), one, two, three)
     recompute(model)
     for source, items in [(one, related_items(one)), (user, recommended_for(user, model))]:
         assert len(items) == 2
         for item in items:
             assert sum(scores(explain(source, item))) == pytest.approx(item.rec_score, abs=1e-12)
-    assert explain(one, two).shared_fans == 1
+    assert explain(one, two).shared_fans == 3
     assert explain(user, two).because == (one,)
 
 
