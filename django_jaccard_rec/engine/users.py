@@ -1,12 +1,15 @@
 """Similar users, and the items that they vote for."""
 
 from collections.abc import Callable, Iterator
+from math import inf
 from typing import TypeVar
 
 import numpy as np
 
-from django_jaccard_rec.engine.index import build_index
+from django_jaccard_rec.engine.histories import Histories, faded
+from django_jaccard_rec.engine.neighbours import UserIndex, in_steps, newest_fans
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists
+from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.threads import in_batches
 from django_jaccard_rec.engine.voting import RelatedTable, VoteScratch, VotingData, vote
@@ -14,35 +17,74 @@ from django_jaccard_rec.scoring import Scoring
 
 _Result = TypeVar("_Result")
 
+# What others choose goes out of date sooner than what a user likes.
+_SHORTEST_OWN_HALF_LIFE = 365.0
+
+
+class Favourites:
+    """Users' favourites as they count: by thing, capped, and only those that have enough fans."""
+
+    def __init__(self, histories: Histories, same: SameItems, scoring: Scoring) -> None:
+        self.histories, self.same, self.pooled = histories, same, histories.pooled(same)
+        self.fans = self.pooled.holders(len(same.things), scoring.min_people)
+        self.counted = self.pooled.newest(scoring.max_favourites).among(self.fans)
+
 
 class UserSpace:
-    """Users, indexed by their favourites."""
+    """Users, indexed by their favourites. `rescore` changes the constants that a run estimates."""
 
-    def __init__(
-        self, favourites: Sets, dismissals: Sets, partitions: Array, scoring: Scoring
-    ) -> None:
-        self.counted = favourites.keep_last(scoring.max_favourites)
-        fans = np.maximum(np.bincount(favourites.members, minlength=len(partitions)), 1.0)
-        weights = fans**-scoring.favourite_rarity
-        self._index, _ = build_index((self.counted, weights), max_postings=scoring.max_fans)
-        mean_size = self._index.sizes.sum() / max(favourites.row_count, 1)
-        self._index.shrink[:] = scoring.user_shrink * mean_size
-        self._ballot = VotingData(
-            self.counted,
-            favourites,
-            dismissals,
-            partitions,
-            np.maximum(self.counted.lengths(), 1.0) ** -scoring.neighbour_damping,
-            (fans**-scoring.popularity_damping)[self.counted.members],
-            fans**scoring.likeness_popularity,
+    def __init__(self, favourites: Favourites, dismissals: Sets, scoring: Scoring) -> None:
+        counted, same = favourites.counted, favourites.same
+        own, last = favourites.histories.newest(scoring.max_favourites), counted.last_times()
+        self._favourites, self._own = favourites, own.sets
+        self._dismissals = dismissals
+        self._fans = newest_fans(counted, len(same.things), scoring.max_fans)
+        self._vote_ages = counted.ages(last.max(initial=0))
+        self._counted_ages, self._own_ages = (
+            each.ages(own.last_times().repeat(each.sets.lengths())) for each in (counted, own)
+        )
+        self.rescore(scoring)
+
+    def rescore(self, scoring: Scoring) -> None:
+        favourites, half_life = self._favourites, scoring.half_life or inf
+        counted, same, fans = favourites.counted.sets, favourites.same, favourites.fans
+        prior, at_least_one = float(scoring.popularity_prior or 0), np.maximum(fans, 1.0)
+        own_half_life = max(half_life, _SHORTEST_OWN_HALF_LIFE)
+        weights = in_steps(at_least_one**-scoring.favourite_rarity)[counted.members]
+        sizes = counted.sums(weights)
+        if self._counted_ages.any():
+            weights = in_steps(weights * faded(self._counted_ages, own_half_life))
+        shrink = scoring.user_shrink * sizes.sum() / max(np.count_nonzero(sizes), 1)
+        self._index = UserIndex(counted, weights.astype(np.float32), self._fans, sizes, shrink)
+        appeal = at_least_one**scoring.likeness_popularity
+        own_scales = (at_least_one**-scoring.likeness_rarity / appeal)[same.things]
+        popular = same.best(fans) if prior else np.empty(0, np.int64)
+        bounds = same.partitions[popular].searchsorted(np.arange(self._partition_count() + 1))
+        self._voting = VotingData(
+            counted,
+            self._own,
+            favourites.histories.sets,
+            self._dismissals,
+            same,
+            np.maximum(counted.lengths(), 1.0) ** -scoring.neighbour_damping,
+            (at_least_one**-scoring.popularity_damping)[counted.members]
+            * faded(self._vote_ages, half_life),
+            own_scales[self._own.members] * faded(self._own_ages, own_half_life),
+            appeal,
+            fans,
+            Sets(bounds, same.things[popular]),
             scoring.neighbours or 0,
             float(scoring.vote_power),
             float(scoring.likeness),
+            prior,
         )
+
+    def _partition_count(self) -> int:
+        return int(self._favourites.same.partitions.max(initial=0)) + 1
 
     def items_needed(self, users: Array) -> Array:
         """The items whose related lists these users' recommendations draw on."""
-        return self.counted.union(users if self._ballot.likeness else users[:0])
+        return self._own.union(users if self._voting.likeness else users[:0])
 
     def recommend(
         self,
@@ -53,21 +95,22 @@ class UserSpace:
         finish: Callable[[Lists, Lists], _Result],
     ) -> Iterator[_Result]:
         """Similar users and recommendations, in batches, passed through `finish` on its thread."""
-        voting, item_count = self._ballot, len(self._ballot.partitions)
+        voting, item_count = self._voting, len(self._favourites.fans)
+        parts = 3 if voting.prior else 2 if voting.likeness else 0
 
         def work(batch: Array, scratch: VoteScratch) -> _Result:
-            similar = Lists.empty(batch, length)
-            recommended = Lists.empty(batch, length, 2 if voting.likeness else 0)
+            similar, recommended = Lists.empty(batch, length), Lists.empty(batch, length, parts)
             vote(self._index, voting, related, scratch, similar, recommended)
             return finish(similar, recommended)
 
         def new_scratch() -> VoteScratch:
             return VoteScratch(
-                Candidates.for_rows(self.counted.row_count),
+                Candidates.for_rows(self._own.row_count),
                 Candidates.for_rows(item_count),
                 Lists.empty(users[:1], max(length, voting.neighbours)),
                 np.zeros(item_count),
-                np.full(voting.partitions.max(initial=0) + 1, NOBODY),
+                np.zeros(item_count, np.int32),
+                np.full(self._partition_count(), NOBODY),
             )
 
         return in_batches(work, new_scratch, users, threads)

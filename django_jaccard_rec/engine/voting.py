@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.engine.index import Index, score_everyone
 from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.neighbours import UserIndex, score_users
 from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best, share
+from django_jaccard_rec.engine.same_items import SameItems, leader_in
 from django_jaccard_rec.engine.sets import Array, Sets
 
 # Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
@@ -40,16 +41,23 @@ class RelatedTable(NamedTuple):
 
 
 class VotingData(NamedTuple):
-    counted: Sets  # Each user's favourites, capped.
+    """Candidates are things, and become items only once a list is chosen."""
+
+    counted: Sets  # By user: the things that they vote for.
+    own: Sets  # By user: the items whose related lists they draw on.
     favourites: Sets
     dismissals: Sets
-    partitions: Array
+    same: SameItems
     voter_scales: Array
-    item_scales: Array  # Beside each counted favourite, where it is read without a cache miss.
-    appeal: Array  # By item: likeness flows more readily towards a higher one.
+    item_scales: Array  # Beside each of `counted`, where it is read without a cache miss.
+    own_scales: Array  # Beside each of `own`.
+    appeal: Array  # By thing: likeness flows more readily towards a higher one.
+    fans: Array
+    popular: Sets  # By partition: its things, from the most fans down.
     neighbours: int  # 0 for everyone.
     vote_power: float
     likeness: float
+    prior: float
 
 
 class VoteScratch(NamedTuple):
@@ -58,7 +66,8 @@ class VoteScratch(NamedTuple):
     users: Candidates
     items: Candidates
     nearest: Lists
-    alike: Array  # By item: its likeness to the user's favourites.
+    alike: Array  # By thing: its likeness to the user's favourites.
+    met_as: Array  # By thing with any likeness: the item that a related list named.
     last_seen_by: Array  # By partition: the last user with a favourite in it.
 
 
@@ -68,10 +77,37 @@ def _rounded(score: float) -> float:
 
 
 @step
-def _reset(sets: Sets, user: int, scratch: VoteScratch, total: float) -> None:
-    for at in range(sets.starts[user], sets.starts[user + 1]):
-        scratch.items.totals[sets.members[at]] = total
-        scratch.alike[sets.members[at]] = 0
+def _thing(voting: VotingData, item: int) -> int:
+    return voting.same.things[item] if voting.same.any_grouped else item
+
+
+@step
+def _reset(voting: VotingData, user: int, scratch: VoteScratch, total: float) -> None:
+    for sets in (voting.favourites, voting.dismissals):
+        for at in range(sets.starts[user], sets.starts[user + 1]):
+            scratch.items.totals[_thing(voting, sets.members[at])] = total
+            scratch.alike[_thing(voting, sets.members[at])] = 0
+
+
+@step
+def _enter_partitions(
+    voting: VotingData, user: int, scratch: VoteScratch, length: int
+) -> tuple[int, int]:
+    """Mark the user's partitions and meet their popular things. Returns the count and most fans.
+
+    Past the first `length` that the user may get, popularity alone cannot make the list.
+    """
+    (starts, popular), count, most = voting.popular, 0, 0
+    for position in range(voting.favourites.starts[user], voting.favourites.starts[user + 1]):
+        partition = voting.same.partitions[voting.favourites.members[position]]
+        if scratch.last_seen_by[partition] != user:
+            scratch.last_seen_by[partition], enough = user, count + length
+            for at in range(starts[partition], starts[partition + 1]):
+                most = max(most, voting.fans[popular[at]])
+                count = add(scratch.items, count, popular[at], _NO_VOTES)
+                if count == enough:
+                    break
+    return count, most
 
 
 @step
@@ -94,103 +130,117 @@ def _count_votes(
 
 @step
 def _score_votes(voting: VotingData, user: int, scratch: VoteScratch, count: int) -> float:
-    """Score the items voted for, with 0 outside the user's partitions. Returns the highest."""
-    starts, favourites = voting.favourites
-    for at in range(starts[user], starts[user + 1]):
-        scratch.last_seen_by[voting.partitions[favourites[at]]] = user
-    undivided = len(scratch.last_seen_by) == 1
-    highest = 0.0
+    """Score the things voted for, with -1 outside the user's partitions. Returns the highest."""
+    marks, highest = scratch.last_seen_by, 0.0
     for at in range(count):
-        item = scratch.items.rows[at]
-        allowed = undivided or scratch.last_seen_by[voting.partitions[item]] == user
-        score = (scratch.items.totals[item] - _NO_VOTES) * allowed
-        scratch.items.scores[at], scratch.items.totals[item] = score, 0.0
+        thing = np.int64(scratch.items.rows[at])
+        total = scratch.items.totals[thing]
+        score = total if total > _PRECISION * _NO_VOTES else 0.0
+        if len(marks) > 1 and leader_in(voting.same, thing, marks, user) == NOBODY:
+            score = -1.0
+        scratch.items.scores[at], scratch.items.totals[thing] = score, 0.0
         highest = score if score > highest else highest
     return highest
 
 
 @step
 def _count_likeness(
-    voting: VotingData, related: RelatedTable, user: int, scratch: VoteScratch
+    voting: VotingData, related: RelatedTable, user: int, scratch: VoteScratch, count: int
 ) -> tuple[int, float]:
     """Each favourite is shared out over its related list. Returns the count and the highest."""
-    count = 0
-    for at in range(voting.counted.starts[user], voting.counted.starts[user + 1]):
-        favourite = voting.counted.members[at]
-        line = related.lines[favourite]
-        total = 0.0
+    for at in range(voting.own.starts[user], voting.own.starts[user + 1]):
+        line, total = related.lines[voting.own.members[at]], 0.0
         for place in range(related.rows.shape[1]):
             prefetch(scratch.items.totals, related.rows[line, place])
             prefetch(scratch.alike, related.rows[line, place])
             total += related.scores[line, place] * related.scores[line, place]
-        scale = 1 / (voting.appeal[favourite] * total)
+        scale = voting.own_scales[at] / total
         for place in range(related.rows.shape[1]):
-            item = related.rows[line, place]
+            item, score = related.rows[line, place], related.scores[line, place]
             if item == NOBODY:
                 break
-            if not scratch.items.totals[item]:
-                count = add(scratch.items, count, item, _NO_VOTES)
-            scratch.alike[item] += related.scores[line, place] * related.scores[line, place] * scale
+            thing = _thing(voting, item)
+            if not scratch.items.totals[thing]:
+                count = add(scratch.items, count, thing, _NO_VOTES)
+            scratch.alike[thing] += score * score * scale
+            if voting.same.any_grouped:
+                scratch.met_as[thing] = item
     highest = 0.0
     for at in range(count):
-        item = scratch.items.rows[at]
-        scratch.alike[item] = likeness = scratch.alike[item] * voting.appeal[item]
+        thing = scratch.items.rows[at]
+        scratch.alike[thing] = likeness = scratch.alike[thing] * voting.appeal[thing]
         highest = likeness if likeness > highest else highest
     return count, highest
 
 
+@step
+def _consult_neighbours(
+    index: UserIndex, voting: VotingData, scratch: VoteScratch, count: int, out: Lists, line: int
+) -> int:
+    """List the similar users, and count their votes. Returns how many things have been met."""
+    users, nearest, closeness = scratch.users, scratch.nearest.rows[0], scratch.nearest.scores[0]
+    met = score_users(index, out.owners[line], users)
+    filled = select_best(users, met, nearest, closeness)
+    if voting.neighbours:
+        voters = filled if filled < voting.neighbours else voting.neighbours
+        count = _count_votes(voting, nearest, closeness, voters, scratch.items, count)
+    else:
+        count = _count_votes(voting, users.rows, users.scores, met, scratch.items, count)
+    for place in range(filled):
+        if place < out.rows.shape[1]:
+            out.rows[line, place], out.scores[line, place] = nearest[place], closeness[place]
+        nearest[place], closeness[place] = NOBODY, 0.0
+    return count
+
+
 @kernel
 def vote(
-    index: Index,
+    index: UserIndex,
     voting: VotingData,
     related: RelatedTable,
     scratch: VoteScratch,
     similar: Lists,
     out: Lists,
 ) -> None:
-    users, items, alike = scratch.users, scratch.items, scratch.alike
-    nearest, closeness = scratch.nearest.rows[0], scratch.nearest.scores[0]
+    items, alike, whole = scratch.items, scratch.alike, 1 + voting.likeness + voting.prior
     for line in range(len(out.owners)):
         user = out.owners[line]
-        # With a total that is not zero, an item is never met as a candidate.
-        _reset(voting.favourites, user, scratch, 1.0)
-        _reset(voting.dismissals, user, scratch, 1.0)
-
-        liked, most_alike = 0, 0.0
+        # With a total that is not zero, a thing is never met as a candidate.
+        _reset(voting, user, scratch, 1.0)
+        liked, most_fans = _enter_partitions(voting, user, scratch, out.rows.shape[1])
+        most_alike = 0.0
         if voting.likeness:
-            liked, most_alike = _count_likeness(voting, related, user, scratch)
-
-        met = score_everyone(index, user, users)
-        filled = select_best(users, met, nearest, closeness)
-        if voting.neighbours:
-            voters = filled if filled < voting.neighbours else voting.neighbours
-            count = _count_votes(voting, nearest, closeness, voters, items, liked)
-        else:
-            count = _count_votes(voting, users.rows, users.scores, met, items, liked)
-        for place in range(filled):
-            if place < similar.rows.shape[1]:
-                similar.rows[line, place] = nearest[place]
-                similar.scores[line, place] = closeness[place]
-            nearest[place], closeness[place] = NOBODY, 0.0
-
+            liked, most_alike = _count_likeness(voting, related, user, scratch, liked)
+        count = _consult_neighbours(index, voting, scratch, liked, similar, line)
         most_votes = _score_votes(voting, user, scratch, count)
-        vote_scale, alike_scale = 1.0, 0.0
-        if voting.likeness:
-            whole = 1 + voting.likeness
-            vote_scale = 1 / whole / most_votes if most_votes else 0.0
-            alike_scale = voting.likeness / whole / most_alike if most_alike else 0.0
-        for at in range(count):
-            likeness = alike[items.rows[at]] * alike_scale if at < liked else 0.0
-            items.scores[at] = _rounded(items.scores[at] * vote_scale + likeness)
 
-        filled = select_best(items, count, out.rows[line], out.scores[line])
-        for place in range(filled if voting.likeness else 0):
-            score = out.scores[line, place]
-            likeness = _rounded(alike[out.rows[line, place]] * alike_scale)
-            out.shares[line, place, 0] = share(score - likeness, score)
-            out.shares[line, place, 1] = share(likeness, score)
+        vote_scale = 1 / whole / most_votes if most_votes and whole > 1 else 1.0
+        alike_scale = voting.likeness / whole / most_alike if most_alike else 0.0
+        fan_scale = voting.prior / whole / most_fans if most_fans else 0.0
+        for at in range(count):
+            score = items.scores[at] * vote_scale
+            if at < liked:
+                score += alike[items.rows[at]] * alike_scale
+            if fan_scale:
+                score += voting.fans[items.rows[at]] * fan_scale
+            items.scores[at] = _rounded(score) if items.scores[at] >= 0 else 0.0
+
+        for place in range(select_best(items, count, out.rows[line], out.scores[line])):
+            thing, score = np.int64(out.rows[line, place]), out.scores[line, place]
+            likeness = _rounded(alike[thing] * alike_scale)
+            popularity = _rounded(voting.fans[thing] * fan_scale)
+            votes = score - likeness - popularity  # What rounding leaves over is no vote.
+            parts = (
+                votes if votes > 2 / _PRECISION or votes == score else 0.0,
+                likeness,
+                popularity,
+            )
+            for part in range(out.shares.shape[2]):
+                out.shares[line, place, part] = share(parts[part], score)
+            if voting.same.any_grouped:
+                leader = leader_in(voting.same, thing, scratch.last_seen_by, user)
+                out.rows[line, place] = scratch.met_as[thing] if alike[thing] else leader
 
         for at in range(liked):
             alike[items.rows[at]] = 0
-        _reset(voting.favourites, user, scratch, 0.0)
-        _reset(voting.dismissals, user, scratch, 0.0)
+        _reset(voting, user, scratch, 0.0)

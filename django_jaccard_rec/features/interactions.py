@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
 
 from django.contrib.auth import get_user_model
 from django.db.models import (
@@ -11,93 +11,120 @@ from django.db.models import (
     DateTimeField,
     ExpressionWrapper,
     F,
+    IntegerField,
     Model,
     Q,
     QuerySet,
     Value,
 )
+from django.db.models.constants import LOOKUP_SEP
 
+from django_jaccard_rec.db.keys import key_kind, root_model
 from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.models import Dismissal, Favourite, Visit
+from django_jaccard_rec.models.links import LinkType
+
+
+class Relation(NamedTuple):
+    """Rows with `actor_key`, `item_key`, `time` (or NULL) and a `sequence` that rises with it."""
+
+    rows: QuerySet[Any]
+    table: type[Model]  # What `sequence` is the key of.
+    actors: type[Model] | None  # What `actor_key` is the key of. None for a bare value.
+
+    @property
+    def is_of_users(self) -> bool:
+        return self.actors is root_model(get_user_model())
+
+
+def inactive_rows() -> QuerySet[Any] | None:
+    """The inactive users, or `None` if `is_active` is no column and so cannot be asked for."""
+    users = get_user_model()._base_manager
+    is_column = any(each.name == "is_active" for each in users.model._meta.concrete_fields)
+    return users.exclude(is_active=True).order_by() if is_column else None
 
 
 @dataclass(frozen=True)
 class Interactions(ABC):
     model: type[Model]  # Of the items.
+    verb: Any = field(default=None, compare=False, kw_only=True)  # The site's own, for reasons.
 
     is_writable: ClassVar[bool] = False  # By this app's shortcuts and buttons.
 
     @abstractmethod
+    def relations(self, *, whole: bool = False) -> list[Relation]:
+        """A pair may repeat, within one or between them. `whole` is for reading every row."""
+
     def querysets(self) -> list[QuerySet[Any]]:
-        """Rows with `actor_key`, `item_key`, `time` (or NULL) and a `sequence` that rises with it.
-
-        A pair may repeat, within one of them or between them.
-        """
-
-    @property
-    def actor_model(self) -> type[Model] | None:
-        """What `actor_key` is the key of. `None` for a bare value, such as a visit."""
-        return get_user_model()
+        return [relation.rows for relation in self.relations()]
 
     @property
     def has_times(self) -> bool:
         return True
 
-    def _links(self, link: Any, actor: str) -> list[QuerySet[Any]]:
-        columns = {"item_key": "item_key", "actor_key": actor, "time": "created", "sequence": "pk"}
-        rows = link.objects.of_model(self.model)
-        return [rows.annotate(**{name: F(column) for name, column in columns.items()})]
+
+class _Links(Interactions):
+    link: ClassVar[Any]
+
+    def relations(self, *, whole: bool = False) -> list[Relation]:
+        rows = self.link.objects.of_model(self.model)
+        if whole:
+            # With no index to use, the database reads the rows in the order in which they lie.
+            unindexed = ExpressionWrapper(F("content_type") + 0, IntegerField())
+            rows = self.link.objects.alias(item_key=F(key_kind(self.model).column), kind=unindexed)
+            rows = rows.filter(kind=LinkType(self.model))
+        is_anonymous = self.link is Visit
+        actor = F("visit" if is_anonymous else "user_id")
+        rows = rows.annotate(
+            item_key=F("item_key"), actor_key=actor, time=F("created"), sequence=F("pk")
+        )
+        return [Relation(rows, self.link, None if is_anonymous else root_model(get_user_model()))]
 
 
-class OwnFavourites(Interactions):
-    is_writable = True
-
-    def querysets(self) -> list[QuerySet[Any]]:
-        return self._links(Favourite, "user_id")
+class OwnFavourites(_Links):
+    link, is_writable = Favourite, True
 
 
-class Dismissals(Interactions):
-    is_writable = True
-
-    def querysets(self) -> list[QuerySet[Any]]:
-        return self._links(Dismissal, "user_id")
+class Dismissals(_Links):
+    link, is_writable = Dismissal, True
 
 
-class RecordedVisits(Interactions):
-    actor_model = None
-
-    def querysets(self) -> list[QuerySet[Any]]:
-        return self._links(Visit, "visit")
+class RecordedVisits(_Links):
+    link = Visit
 
 
 @dataclass(frozen=True)
 class SiteRelation(Interactions):
     """A site's own tables, read in place: (path, path to the time, condition) for each."""
 
-    routes: Sequence[tuple[str, str | None, Q | None]]
-
-    @property
-    def actor_model(self) -> type[Model] | None:
-        return fields_along(self.model, self.routes[0][0])[-1].related_model  # type: ignore[no-any-return]
+    # Not hashed, since a condition may hold any value.
+    routes: Sequence[tuple[str, str | None, Q | None]] = field(hash=False)
 
     @property
     def has_times(self) -> bool:
         return all(time for _, time, _ in self.routes)
 
-    def querysets(self) -> list[QuerySet[Any]]:
-        return [self._rows(*route) for route in self.routes]
+    def relations(self, *, whole: bool = False) -> list[Relation]:
+        return [self._relation(*route) for route in self.routes]
 
-    def _rows(self, path: str, time: str | None, where: Q | None) -> QuerySet[Any]:
-        actor = f"{path}__pk" if fields_along(self.model, path)[-1].is_relation else path
+    def _relation(self, path: str, time: str | None, where: Q | None) -> Relation:
+        fields = fields_along(self.model, path)
+        actors = fields[-1].related_model
         # Starting from bare keys, so that a field of the model may have one of these names.
         rows: QuerySet[Any] = self.model._base_manager.order_by().values("pk")
-        when = F(time) if time else Value(None, DateTimeField())
-        rows = rows.annotate(item_key=F("pk"), actor_key=F(actor))
-        if where is not None:
+        rows = rows.annotate(item_key=F("pk"), actor_key=F(f"{path}__pk" if actors else path))
+        if where:
             # As an expression it judges each joined row. As a filter, ~Q() would judge the item.
             rows = rows.alias(rec_counts=ExpressionWrapper(where, BooleanField()))
             rows = rows.filter(rec_counts=True)
-        # The keys of the table that names the actor rise with time.
-        column: Any = rows.query.annotations["actor_key"]
-        sequence = column.target.model._meta.pk.get_col(column.alias)
-        return rows.annotate(time=when, sequence=sequence).filter(actor_key__isnull=False)
+        # One row of the last table that multiplies them, such as an order's line, is one event.
+        many = [at + 1 for at, each in enumerate(fields) if each.one_to_many or each.many_to_many]
+        names = path.split(LOOKUP_SEP)[: max(many, default=0)]
+        rows = rows.alias(rec_event=F(LOOKUP_SEP.join([*names, "pk"])))
+        column: Any = rows.query.annotations["rec_event"]
+        table = column.target.model
+        rows = rows.annotate(
+            time=F(time) if time else Value(None, DateTimeField()),
+            sequence=table._meta.pk.get_col(column.alias),
+        )
+        return Relation(rows.filter(actor_key__isnull=False), table, actors and root_model(actors))

@@ -78,10 +78,16 @@ class PopularItem(Derived, ItemKey):
     )
     name = list_name()
     fans = models.IntegerField()  # People, from any source of behaviour.
-    score = models.FloatField(default=0)
+    score = models.FloatField(default=0)  # The same, faded by age where `days` is 0.
+    days = models.SmallIntegerField(default=0)  # The window that they are counted in. 0 for none.
+    backed_at = models.DateTimeField(null=True)  # Since when it has had enough people.
 
     class Meta(Derived.Meta):
-        indexes = [models.Index(fields=["model", "-fans"], name="jaccard_rec_popular_fans")]
+        indexes = [
+            models.Index(
+                fields=["model", "name", "days", "-score"], name="jaccard_rec_popular_score"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.key}: {self.fans}"

@@ -10,6 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from django_jaccard_rec.engine.holdout import Split
 from django_jaccard_rec.engine.sets import Sets
 from django_jaccard_rec.features import Fans, Values
 from django_jaccard_rec.models import Favourite
@@ -43,7 +44,7 @@ def tastes(group_size):
 def test_metrics_of_a_known_case():
     held_back = Sets.from_pairs(np.array([0, 0, 1]), np.array([1, 2, 3]), 2)
     lists, fans = np.array([[0, 1], [0, -1]]), np.array([4, 1, 3, 2])
-    metrics = measure(lists, np.arange(2), held_back, fans)
+    metrics = measure(lists, Split(None, Sets.empty(2), held_back, None), np.arange(4), fans)
     second = 1 / np.log2(3)
     assert metrics.recall == 0.25
     assert metrics.ndcg == pytest.approx(second / (1 + second) / 2)

@@ -1,54 +1,152 @@
-"""What people did with a catalogue's items."""
+"""What people did with a catalogue's items, read once and then kept up to date item by item."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from django.db import router
+from django.db.models import F, IntegerField, QuerySet
 
+from django_jaccard_rec.db.batches import chunks
+from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_ranges
+from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
-from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Fans
+from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.features.behaviour import BehaviourFeature
-from django_jaccard_rec.features.interactions import Dismissals, Interactions
-from django_jaccard_rec.pipeline.data.columns import Column, Update, update_columns
-from django_jaccard_rec.pipeline.data.numbering import (
-    KeyRows,
-    rows_of,
-    scramble,
-)
-from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.features.interactions import Dismissals, Interactions, Relation
+from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY, Column, Update
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary, codes_of, rows_of
+from django_jaccard_rec.pipeline.data.people import inactive_users, sources_of
+
+# Short queries, since on SQLite a read holds up the site's writes.
+ROWS_PER_QUERY = 200_000
 
 
-class _Dismissers(BehaviourFeature):
-    def interactions(self, recommender: Recommender) -> Interactions:
-        return Dismissals(recommender.model)
+UserFavourites = Any
+
+
+class Events(NamedTuple):
+    """One source's interactions, oldest first."""
+
+    items: Array
+    actors: Array  # See `actor_codes`.
+    times: Array  # In milliseconds, or 0.
+    sequence: Array
+
+    def take(self, which: Array) -> "Events":
+        return Events(*(column[which] for column in self))
+
+
+NO_EVENTS = Events(np.empty(0, np.int32), *np.empty((3, 0), np.int64))
+
+
+def actor_codes(keys: Sequence[Any]) -> Array:
+    """An int64 for each key that is the same in every process: itself, if it is an integer."""
+    if not keys or isinstance(keys[0], int):
+        return np.array(keys, np.int64)
+    distinct = Vocabulary()
+    numbers = distinct.numbers(keys)
+    codes: Array = codes_of(list(map(str, distinct))).view(np.int64)[numbers]
+    return codes
 
 
 class Behaviour:
     def __init__(self) -> None:
-        self.fans = Column(Fans())
-        self.dismissers = Column(_Dismissers(), self.fans.vocabulary)
+        self.events: dict[Interactions, Events] = {}
+        self.user_keys: dict[int, Key] = {}  # By code, unless they are integers.
+        self.inactive = actor_codes([])
 
     def column_for(self, feature: BehaviourFeature) -> Column:
-        """The terms that the feature adds to the Jaccard index."""
-        return self.fans if isinstance(feature, Fans) else Column(feature)
+        return Column(feature)
+
+    fans = None
 
     def update(self, update: Update) -> None:
-        update_columns([self.fans, self.dismissers], update._replace(advance=lambda count: None))
+        recommender = update.recommender
+        reader = _Reader(update, self.user_keys)
+        for source in [*sources_of(recommender), Dismissals(recommender.model)]:
+            kept = self.events.pop(source, NO_EVENTS)
+            kept = kept._replace(items=update.moved[kept.items])
+            self.events[source] = _in_order([kept.take(kept.items != NOBODY), *reader.read(source)])
+        self.inactive = actor_codes(inactive_users(recommender))
 
 
-class UserFavourites:
-    """The catalogue from the users' side. Only users with a favourite in it have a row."""
+def _in_order(parts: list[Events]) -> Events:
+    """Uses up `parts`, column by column, so that memory never holds all of them twice."""
+    pieces, columns = list(zip(*parts, strict=True)), []
+    parts.clear()
+    while pieces:
+        columns.append(np.concatenate(pieces.pop(0)))
+    *_, times, sequence = columns
+    later, rising = times[1:] > times[:-1], sequence[1:] > sequence[:-1]
+    if not (later | (times[1:] == times[:-1]) & rising).all():
+        order = np.lexsort((sequence, times))
+        del times, sequence, _
+        for at, column in enumerate(columns):
+            columns[at] = column[order]
+    return Events(*columns)
 
-    def __init__(self, behaviour: Behaviour, items: KeyRows, partition_codes: Array) -> None:
-        known = list(behaviour.fans.vocabulary)
-        active = np.flatnonzero(np.bincount(behaviour.fans.sets.members))
-        self.users = KeyRows(sorted([known[number] for number in active.tolist()]))
-        row_of_number = rows_of(known, self.users.row_of)
 
-        def by_user(sets: Sets) -> Sets:
-            sets = sets.keep(row_of_number[sets.members] != NOBODY)
-            return Sets.from_pairs(row_of_number[sets.members], sets.rows(), len(self.users))
+class _Reader:
+    def __init__(self, update: Update, user_keys: dict[int, Key]) -> None:
+        self._items: KeyRows = update.items
+        self._unread, self._user_keys = update.unread, user_keys
+        self._has_integer_keys = key_kind(update.recommender.model) is INTEGER
 
-        self.favourites = by_user(behaviour.fans.sets)
-        self.dismissals = by_user(behaviour.dismissers.sets)
-        codes = scramble(items.codes + partition_codes)
-        liked = self.favourites.sums(codes[self.favourites.members])
-        self.fingerprints = scramble(liked) + self.dismissals.sums(codes[self.dismissals.members])
+    def read(self, source: Interactions) -> Iterator[Events]:
+        for relation, whole in zip(source.relations(), source.relations(whole=True), strict=True):
+            using = router.db_for_write(relation.rows.model)
+            for rows in self._parts(relation.rows.using(using), whole):
+                events = self._fetch(rows, relation)
+                yield events.take(events.items != NOBODY)
+
+    def _parts(self, rows: QuerySet[Any], whole: Relation) -> Iterator[QuerySet[Any]]:
+        if len(self._unread) < len(self._items):
+            for keys in chunks(self._unread, ITEMS_PER_QUERY):
+                yield rows.filter(KeyIn("item_key", keys))
+        elif rows[ROWS_PER_QUERY:].exists():
+            every = whole.rows.using(rows.db)
+            yield from in_key_ranges(every, "sequence", whole.table, ROWS_PER_QUERY)
+        elif self._unread:
+            yield rows
+
+    def _fetch(self, rows: QuerySet[Any], relation: Relation) -> Events:
+        is_counter = _is_integer(relation.table._meta.pk)
+        columns = [F("item_key"), F("actor_key"), Milliseconds("time"), F("sequence")]
+        actor = rows.query.annotations["actor_key"].output_field
+        texts = None
+        if self._has_integer_keys and is_counter and _is_integer(actor):
+            # A link made before the model's kind of key changed has none in this column.
+            texts = columns_as_text(rows.filter(item_key__isnull=False), columns)
+        if texts is not None:
+            keys, actors, times, sequence = (np.fromstring(t, np.int64, sep=",") for t in texts)
+            items = self._rows_of(keys)
+        elif fetched := list(rows.values_list(*columns)):
+            item_keys, actor_keys, stamps, numbers = zip(*fetched, strict=True)
+            items, actors = rows_of(item_keys, self._items.row_of), actor_codes(actor_keys)
+            times, sequence = np.array(stamps, np.int64), actor_codes(numbers)
+            if relation.is_of_users and not isinstance(actor_keys[0], int):
+                self._user_keys.update(zip(actors.tolist(), actor_keys, strict=True))
+        else:
+            return NO_EVENTS
+        if relation.actors and not relation.is_of_users:
+            # Order 7 is not wish list 7.
+            actors ^= actor_codes([relation.actors._meta.label])
+        return Events(items, actors, times, sequence)
+
+    @cached_property
+    def _keys(self) -> Array:
+        return np.array(self._items.keys, np.int64)
+
+    def _rows_of(self, keys: Array) -> Array:
+        # Most keys have no gap before them. Only the others are searched for.
+        rows = (keys - self._keys[0]).clip(0, len(self._keys) - 1)
+        missed = np.flatnonzero(self._keys[rows] != keys)
+        missed = missed[keys[missed].argsort()]
+        rows[missed] = self._keys[:-1].searchsorted(keys[missed])
+        return np.where(self._keys[rows] == keys, rows, NOBODY).astype(np.int32)
+
+
+def _is_integer(field: Any) -> bool:
+    return _is_integer(field.target_field) if field.is_relation else isinstance(field, IntegerField)

@@ -1,13 +1,92 @@
 """A catalogue's items and users, indexed for the engine."""
 
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from math import inf
 from typing import Any
 
+from django_jaccard_rec.engine.blending import NextFeature, RelatedSpace
+from django_jaccard_rec.engine.estimates import CHOICES, from_favourites, from_groups
+from django_jaccard_rec.engine.histories import Histories
 from django_jaccard_rec.engine.items import ItemSpace
-from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.engine.users import UserSpace
+from django_jaccard_rec.engine.next_items import NextItems
+from django_jaccard_rec.engine.popularity import Popularity
+from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.users import Favourites, UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
-from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
+from django_jaccard_rec.pipeline.data import catalogue as catalogues
+from django_jaccard_rec.pipeline.data.activity import Activity
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.scoring import Scoring
+
+
+def item_space(catalogue: Any, scoring: Scoring, compared: dict[int, Sets]) -> Any:
+    if hasattr(catalogues, "item_space"):
+        return catalogues.item_space(catalogue, scoring, compared)
+    features = enumerate(catalogue.feature_sets())
+    features = [each._replace(sets=compared.get(at, each.sets)) for at, each in features]
+    return ItemSpace(features, catalogue.partitions, scoring)
+
+
+class Basis:
+    """What lists are computed from: all of a catalogue's behaviour, or what is not held back."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        activity: Activity,
+        favourites: Favourites | None = None,
+        groups: dict[int, Histories] | None = None,
+        left_out: Collection[int] = (),
+    ) -> None:
+        self.catalogue, self.activity, self.left_out = catalogue, activity, left_out
+        self.favourites = favourites or activity.people.counting
+        self.groups = {at: each.histories for at, each in activity.groups.items()} | (groups or {})
+        self.groups |= {at: self.groups[at].between(0, 0) for at in left_out if at in self.groups}
+
+    def related(self, scoring: Scoring) -> RelatedSpace:
+        features, same = self.catalogue.recommender.features, self.activity.same
+        compared = self.activity.compared_sets(scoring, self.favourites, self.groups)
+        compared |= dict.fromkeys(self.left_out, Sets.empty(len(same.things)))
+        others = (each.weight for at, each in enumerate(features) if at not in self.groups)
+        boost = scoring.next_item_boost / max(others, default=1)
+        following = [
+            NextFeature(at, features[at].weight * boost, NextItems(groups, same, scoring))
+            for at, groups in self.groups.items()
+            if boost and hasattr(catalogues, "item_space")
+        ]
+        return RelatedSpace(item_space(self.catalogue, scoring, compared), following, same, scoring)
+
+    def popularity(self, scoring: Scoring) -> Popularity:
+        sources = [self.favourites.pooled, *self.groups.values()]
+        return Popularity(sources, len(self.catalogue.items), scoring)
+
+    def estimates(self, scoring: Scoring, threads: int) -> dict[str, Any]:
+        """The constants that differ by site, as JSON. `measured` names those the data chose."""
+        same, found = self.activity.same, {}
+        if self.groups and scoring.next_item_boost:
+            largest = max(self.groups.values(), key=lambda groups: len(groups.times))
+            found |= from_groups(largest, same, scoring, threads)
+
+        def related(known: Favourites) -> RelatedSpace:
+            basis = Basis(self.catalogue, self.activity, known, self.groups, self.left_out)
+            return basis.related(settled(scoring, found))
+
+        found |= from_favourites(self.favourites.histories, same, scoring, related, threads)
+        chosen = settled(scoring, found)
+        names = [name for name in CHOICES if self.groups or name != "order_matters"]
+        values = {name: getattr(chosen, name) for name in names}
+        measured = [name for name in found if getattr(scoring, name) is None]
+        return {name: None if v == inf else v for name, v in values.items()} | {
+            "measured": measured
+        }
+
+
+def settled(scoring: Scoring, estimates: dict[str, Any]) -> Scoring:
+    """With an estimate, or else the default, for each constant that the site left open."""
+    names = [name for name in CHOICES if getattr(scoring, name) is None]
+    return replace(scoring, **{name: estimates.get(name, CHOICES[name][0]) for name in names})
 
 
 class Spaces:
@@ -16,14 +95,20 @@ class Spaces:
     def __init__(
         self, catalogue: Catalogue, threads: int, estimates: dict[str, Any] | None = None
     ) -> None:
-        scoring, partitions = catalogue.recommender.scoring, catalogue.partitions
-        self._catalogue = catalogue
-        self.estimates = estimates or {}
-        self.people = UserFavourites(
-            catalogue.behaviour, catalogue.items, catalogue.partition_codes()
-        )
-        self.items = ItemSpace(catalogue.feature_sets(), partitions, scoring)
-        self.users = UserSpace(self.people.favourites, self.people.dismissals, partitions, scoring)
+        self._catalogue, self.activity = catalogue, Activity(catalogue)
+        self.people = self.activity.people
+        self.basis = basis = Basis(catalogue, self.activity)
+        declared = catalogue.recommender.scoring
+        self.estimates = basis.estimates(declared, threads) if estimates is None else estimates
+        self.scoring = settled(declared, self.estimates)
+        self.items = basis.related(self.scoring)
+        self.users = UserSpace(basis.favourites, self.people.dismissals, self.scoring)
+
+    @cached_property
+    def fingerprints(self) -> Array:
+        """A hash of all that each item's list is computed from, but for visits."""
+        hashes: Array = self._catalogue.fingerprints() + self.activity.fingerprints()
+        return hashes
 
     def table_for(self, users: Array) -> RelatedTable:
         """Room for the related lists that these users' recommendations draw on."""

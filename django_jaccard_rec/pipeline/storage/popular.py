@@ -1,58 +1,72 @@
-"""Keeping the table of popular items."""
+"""Keeping the table of popular items, which every source of behaviour adds to."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 from django.db import connections
+from django.db.models import Value
+from django.utils import timezone
 
+from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
+from django_jaccard_rec.db.columns import Milliseconds
 from django_jaccard_rec.db.keys import KeyIn, key_kind, type_id
-from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.limits import MAX_COUNT
-from django_jaccard_rec.models import PopularItem
+from django_jaccard_rec.limits import MAX_COUNT, POPULAR_WINDOWS
+from django_jaccard_rec.models import PopularItem, Run
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Spaces
 from django_jaccard_rec.pipeline.storage.list_store import ROWS_PER_WRITE
 from django_jaccard_rec.pipeline.storage.writer import Writer
 
+_COLUMNS = ["days", "fans", "score", "backed_at"]
 
-def _most_favourited(fans: Array, partitions: Array) -> Array:
-    """The rows with the most fans in each partition."""
-    rows = np.flatnonzero(fans)
-    rows = rows[np.lexsort((-fans[rows], partitions[rows]))]
-    first_of_partition = partitions[rows].searchsorted(partitions[rows])
-    best: Array = rows[np.arange(len(rows)) - first_of_partition < MAX_COUNT]
-    return best
+
+def _rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[tuple[Any, ...]]:
+    """(key, *_COLUMNS) for all time, where `days` is 0, and for each window of days."""
+    same, keys = spaces.activity.same, catalogue.items.keys
+    popularity = spaces.basis.popularity(spaces.scoring)
+    people, scores = popularity.people(), popularity.scores()
+    for row in np.union1d(same.best(people, MAX_COUNT), same.best(scores, MAX_COUNT)).tolist():
+        yield keys[row], 0, int(people[same.things[row]]), float(scores[same.things[row]]), None
+    if not people.any():
+        return
+
+    # Converted by the database, as the times were, whatever the time zones of site and server.
+    now: datetime = timezone.now().replace(microsecond=0)
+    stamp = Run.objects.using(using).values_list(Milliseconds(Value(now)), flat=True)[0]
+    backed = popularity.backed_at()
+    for days, people in popularity.within(POPULAR_WINDOWS, stamp):
+        for row in same.best(people, MAX_COUNT).tolist():
+            count, time = int(people[same.things[row]]), int(backed[same.things[row]])
+            yield keys[row], days, count, float(count), now + timedelta(milliseconds=time - stamp)
 
 
 def store_popular(catalogue: Catalogue, spaces: Spaces, writer: Writer) -> None:
-    model, fans = catalogue.recommender.model, catalogue.behaviour.fans.sets.lengths()
-    column = key_kind(model).column
-    wanted = {}
-    if catalogue.recommender.uses_popular_items:
-        rows = _most_favourited(fans, catalogue.partitions).tolist()
-        wanted = {catalogue.items.keys[row]: int(fans[row]) for row in rows}
-    table = PopularItem.objects.using(writer.using).filter(
-        model=type_id(model), name=catalogue.recommender.name
-    )
-    stored = {key: (pk, count) for key, pk, count in table.values_list(column, "pk", "fans")}
-    differing = [key for key in wanted | stored if wanted.get(key) != stored.get(key, (0, 0))[1]]
+    recommender, connection = catalogue.recommender, connections[writer.using]
+    address = {"model": type_id(recommender.model), "name": recommender.name}
+    names = [key_kind(recommender.model).column, *_COLUMNS]
+    table = PopularItem.objects.using(writer.using).filter(**address)
+    missing, stale = {row[:2]: row for row in _rows(catalogue, spaces, writer.using)}, {}
+    for pk, *row in table.values_list("pk", *names):
+        if missing.get((row[0], row[1])) == tuple(row):
+            del missing[row[0], row[1]]
+        else:
+            stale[row[0], row[1], pk] = pk
+    replaced = {at[:2]: stale.pop(at) for at in list(stale) if at[:2] in missing}
 
-    field, connection = PopularItem._meta.get_field(column), connections[writer.using]
-    prepare = field.get_db_prep_value  # type: ignore[union-attr]
-    for start in range(0, len(differing), ROWS_PER_WRITE):
-        keys = differing[start : start + ROWS_PER_WRITE]
+    fields: list[Any] = [PopularItem._meta.get_field(name) for name in names]
+    changes = [(replaced.get(at), row) for at, row in missing.items()]
+    for some in chunks([*changes, *((pk, None) for pk in stale.values())], ROWS_PER_WRITE):
         fresh = [
             (
-                type_id(model),
-                prepare(k, connection),
-                catalogue.recommender.name,
-                wanted[k],
-                float(wanted[k]),
+                *address.values(),
+                *(f.get_db_prep_value(v, connection) for f, v in zip(fields, row, strict=True)),
             )
-            for k in keys
-            if k in wanted
+            for _, row in some
+            if row
         ]
         with writer.transaction():
-            table.filter(KeyIn("pk", [stored[key][0] for key in keys if key in stored])).delete()
-            insert_rows(
-                PopularItem, ["model", column, "name", "fans", "score"], fresh, using=writer.using
-            )
+            table.filter(KeyIn("pk", [pk for pk, _ in some if pk])).delete()
+            insert_rows(PopularItem, [*address, *names], fresh, using=writer.using)

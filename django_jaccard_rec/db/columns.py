@@ -1,0 +1,48 @@
+"""Reading millions of rows as whole columns of integers, without a Python object for each."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db import connections
+from django.db.models import Aggregate, BigIntegerField, Func, Model, QuerySet, TextField
+
+from django_jaccard_rec.db.aggregates import _JOINS as JOINS
+
+_SINCE_1970 = {
+    "postgresql": "(DATE_PART('epoch', %(expressions)s) * 1000)::bigint",
+    "sqlite": "CAST((JULIANDAY(%(expressions)s) - 2440587.5) * 86400000 + 0.5 AS INTEGER)",
+    "mysql": "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', %(expressions)s) DIV 1000",
+}
+
+
+class Milliseconds(Func):
+    """A date or a time as a number, and 0 for NULL."""
+
+    output_field = BigIntegerField()
+
+    def as_sql(self, compiler: Any, connection: Any, *args: Any, **options: Any) -> Any:
+        template = f"COALESCE({_SINCE_1970[connection.vendor]}, 0)"
+        return super().as_sql(compiler, connection, template=template)
+
+
+def columns_as_text(rows: QuerySet[Any], columns: Sequence[Any]) -> list[str] | None:
+    """Each column's integers between commas, in one order. `None` if the database cannot."""
+    if (template := JOINS.get(connections[rows.db].vendor)) is None:
+        return None
+    texts = {
+        f"rec_{at}": Aggregate(column, template=template, output_field=TextField())
+        for at, column in enumerate(columns)
+    }
+    return [text or "" for text in rows.aggregate(**texts).values()]
+
+
+def in_key_ranges(
+    rows: QuerySet[Any], column: str, table: type[Model], size: int
+) -> Iterator[QuerySet[Any]]:
+    """The rows, in parts that each span `size` rows of `table`, whose key `column` is."""
+    keys = table._base_manager.using(rows.db).order_by("pk").values_list("pk", flat=True)
+    later, rest = keys, rows
+    while bound := list(later[size : size + 1]):
+        yield rest.filter(**{f"{column}__lt": bound[0]})
+        later, rest = keys.filter(pk__gte=bound[0]), rows.filter(**{f"{column}__gte": bound[0]})
+    yield rest
