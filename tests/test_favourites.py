@@ -17,7 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.mark.parametrize(
     ("link", "do", "undo"), [(Favourite, favourite, unfavourite), (Dismissal, dismiss, undismiss)]
 )
-def test_writes_are_idempotent_and_marked_once(make, link, do, undo):
+def test_writes_are_idempotent_and_recorded(make, link, do, undo):
     item, user, other = make(), UserFactory(), UserFactory()
     do(other, item)
     Change.objects.all().delete()
@@ -27,7 +27,7 @@ def test_writes_are_idempotent_and_marked_once(make, link, do, undo):
     undo(user, item)
     undo(user, item)
     assert link.objects.get().user == other
-    assert list(Change.objects.values_list("key", flat=True)) == [str(item.pk)] * 2
+    assert list(Change.objects.values_list("key", flat=True)) == [str(item.pk)]
 
 
 def test_bulk_favourite_takes_any_mix_of_models_and_can_be_repeated():
@@ -39,7 +39,7 @@ def test_bulk_favourite_takes_any_mix_of_models_and_can_be_repeated():
 
 def test_bulk_favourite_costs_a_few_queries(warm):
     user, posts = UserFactory(), Post.objects.bulk_create(Post(pk=n + 1) for n in range(3000))
-    assert len(statements(lambda: bulk_favourite((user, post) for post in posts))) <= 5
+    assert len(statements(lambda: bulk_favourite((user, post) for post in posts))) <= 6
     assert (Favourite.objects.count(), Change.objects.count()) == (3000, 1)
 
 

@@ -10,7 +10,7 @@ from django.db.models import Aggregate, QuerySet, TextField
 from django_jaccard_rec.db.keys import Key
 
 # Not MySQL's, which cuts its result off at a length that the server sets.
-_JOINS = {
+JOINS = {
     "postgresql": "STRING_AGG(%(expressions)s::text, ',')",
     "sqlite": "GROUP_CONCAT(%(expressions)s)",
 }
@@ -25,7 +25,7 @@ def by_key(pairs: Iterable[tuple[Key, Any]]) -> dict[Key, list[Any]]:
 
 def integers_by_key(rows: QuerySet[Any], key: str, value: str) -> dict[Key, list[int]]:
     """Grouped by the database where it can, since a row costs far more to fetch than a number."""
-    template = _JOINS.get(connections[rows.db].vendor)
+    template = JOINS.get(connections[rows.db].vendor)
     if template is None:
         return by_key(rows.values_list(key, value))
     joined = Aggregate(value, template=template, output_field=TextField())

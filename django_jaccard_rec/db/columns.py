@@ -6,7 +6,7 @@ from typing import Any
 from django.db import connections
 from django.db.models import Aggregate, BigIntegerField, Func, Model, QuerySet, TextField
 
-from django_jaccard_rec.db.aggregates import _JOINS as JOINS
+from django_jaccard_rec.db.aggregates import JOINS as JOINS
 
 _SINCE_1970 = {
     "postgresql": "(DATE_PART('epoch', %(expressions)s) * 1000)::bigint",

@@ -11,7 +11,7 @@ from django_jaccard_rec.models import Tag, TaggedItem
 from django_jaccard_rec.models.managers import ItemManager
 from django_jaccard_rec.tags.vocabulary import name_of, tag_ids
 from django_jaccard_rec.text.tag_names import clean_names, format_tags
-from django_jaccard_rec.tracking.changes import mark_changed
+from django_jaccard_rec.tracking.changes import record_change
 from django_jaccard_rec.writing.links import insert_links, keep_tags, missing_item, storable_key
 
 
@@ -97,7 +97,7 @@ class TagManager(ItemManager):
             if new:
                 insert_links(TaggedItem, model, pairs, using)
             if new or old:
-                mark_changed(model, [key])
+                record_change(model, [key])
         self._prefetched.pop(self.relation, None)
 
 

@@ -10,6 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import router, transaction
 from django.db.models import Exists, Model, OuterRef, QuerySet
 
+from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
 from django_jaccard_rec.db.keys import (
     TEXT,
     Key,
@@ -20,6 +21,7 @@ from django_jaccard_rec.db.keys import (
     type_id,
     type_ids_in,
 )
+from django_jaccard_rec.db.transactions import lock_table
 from django_jaccard_rec.models import (
     Dismissal,
     Favourite,
@@ -30,13 +32,13 @@ from django_jaccard_rec.models import (
     StoredList,
     Tag,
     TaggedItem,
+    Visit,
 )
 from django_jaccard_rec.models.list_format import target_id
 from django_jaccard_rec.registry import recommenders, registered_models
-from django_jaccard_rec.tracking.batch_delete import on_batch_deleted
-from django_jaccard_rec.tracking.changes import mark_changed
+from django_jaccard_rec.tracking.changes import record_any_change
 
-_LINKS = (TaggedItem, Favourite, Dismissal)
+_LINKS = (TaggedItem, Favourite, Dismissal, Visit)
 _KEYS_PER_TRANSACTION = 5000
 
 
@@ -45,14 +47,14 @@ def connect_cleanup() -> None:
     for model in apps.get_models():
         if model in registered_models() or issubclass(model, RecommendableMixin):
             clean_up_after(model)
-    on_batch_deleted(get_user_model(), _users_deleted)
-    on_batch_deleted(Tag, _tags_deleted)
+    on_delete(get_user_model(), Listener(_users_deleted))
+    on_delete(Tag, Listener(_tags_deleted, before=_lock_tags))
 
 
 @cache
 def clean_up_after(model: type[Model]) -> None:
     """From now on, deleting an object of `model` removes its tags, favourites and pins."""
-    on_batch_deleted(root_model(model), _items_deleted)
+    on_delete(model := root_model(model), Listener(lambda rows: sweep(model, [k for (k,) in rows])))
 
 
 def sweep(model: type[Model], keys: Iterable[Key] | None = None) -> None:
@@ -140,16 +142,16 @@ def _lists(root: type[Model] | None, kinds: list[ListKind], owners: list[str]) -
     return lists.filter(KeyIn("owner", owners))
 
 
-def _items_deleted(items: list[Model], using: str) -> None:
-    sweep(type(items[0]), [item.pk for item in items])
-
-
-def _users_deleted(users: list[Model], using: str) -> None:
+def _users_deleted(users: Rows) -> None:
     # Their favourites, dismissals and pins have gone by cascade.
     kinds = [ListKind.SIMILAR_USERS, ListKind.RECOMMENDED]
-    _lists(None, kinds, [str(user.pk) for user in users]).delete()
-    mark_changed(None)
+    _lists(None, kinds, [str(key) for (key,) in users]).delete()
+    record_any_change()
 
 
-def _tags_deleted(tags: list[Model], using: str) -> None:
-    mark_changed(None)
+def _lock_tags(using: str) -> None:
+    lock_table(TaggedItem, using, alone=True)
+
+
+def _tags_deleted(tags: Rows) -> None:
+    record_any_change()

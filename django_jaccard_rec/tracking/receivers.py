@@ -1,129 +1,149 @@
-"""The signals that mark items as changed. Tags and favourites mark them as they are written."""
+"""The signals that record changes. Tags and favourites record theirs as they are written."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
 from django.apps import apps
-from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
-from django.contrib.contenttypes.models import ContentType
-from django.db import connections
-from django.db.models import ManyToOneRel, Model
-from django.db.models.signals import m2m_changed, post_save
+from django.contrib.auth import get_user_model
+from django.db import connections, router
+from django.db.models import Model
+from django.db.models.signals import m2m_changed, post_migrate, post_save, pre_save
 
-from django_jaccard_rec.db.keys import root_model
-from django_jaccard_rec.db.paths import fields_along, is_same_object
+from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
+from django_jaccard_rec.db.keys import Key, root_model
+from django_jaccard_rec.db.routing import home
+from django_jaccard_rec.db.schema import is_migrated
+from django_jaccard_rec.models import Dismissal, Favourite, Tag, TaggedItem, Visit
 from django_jaccard_rec.recommenders import Recommender
-from django_jaccard_rec.tracking.batch_delete import on_batch_deleted
-from django_jaccard_rec.tracking.changes import mark_changed, share_rows
+from django_jaccard_rec.registry import recommenders
+from django_jaccard_rec.tracking.changes import (
+    ANY_ITEM,
+    recommenders_sharing,
+    record_any_change,
+    record_change,
+    record_changes,
+    record_loading,
+    record_unseen_writes,
+    share_rows,
+)
+from django_jaccard_rec.tracking.edits import is_altered, item_fields, stored_values, written_by
+from django_jaccard_rec.tracking.related_rows import RelatedRows, related_rows
 
+# By the class that a save is sent under.
+_watched: dict[type[Model], list[RelatedRows]] = {}
 # By connection and through model: the object whose add(), remove() or clear() is under way. The
-# call is marked once, at its end, however many rows it saves. One that fails is forgotten with
+# call is recorded once, at its end, however many rows it saves. One that fails is forgotten with
 # its object.
 _relinking: WeakValueDictionary[tuple[object, type[Model]], Model] = WeakValueDictionary()
+_BEFORE = "_rec_before_save"
 
 
 def connect_triggers(recommender: Recommender) -> None:
-    # Marks go to every recommender of one root, so those share their receivers.
-    model, root = recommender.model, root_model(recommender.model)
-    _on_save(model, _item_saved)
-    on_batch_deleted(root, _items_deleted)
-    for lookup in recommender.lookups():
-        fields = [field for field in fields_along(model, lookup) if not is_same_object(field)]
-        for depth, field in enumerate(fields):
-            related = field.related_model
-            if related is not None and related._meta.app_label != "jaccard_rec":
-                read = fields[depth + 1] if depth + 1 < len(fields) else None
-                _watch_relation(root, field, read, from_item=depth == 0)
+    model, root, user = recommender.model, root_model(recommender.model), get_user_model()
+    _watch_saves(model)
+    on_delete(root, Listener(_Deleted(root)))
+    if active := frozenset(each for each in user._meta.concrete_fields if each.name == "is_active"):
+        _watch_saves(user, RelatedRows(model, recommender.name, user, reads=active))
+    for rows in related_rows(recommender):
+        _watch_saves(rows.table, rows)
+        on_delete(rows.table, Listener(_Deleted(model, replace(rows, path=None)), rows.columns))
+        if rows.through:
+            links = _Links(root, rows.is_first_step)
+            m2m_changed.connect(links, rows.through, weak=False, dispatch_uid=links)
+    for sender in (*_watched, user, Tag, TaggedItem, Favourite, Dismissal, Visit):
+        post_save.connect(_loaded, sender)
+    post_migrate.connect(_migrated, apps.get_app_config("jaccard_rec"))
 
 
-def _on_save(model: type[Model], receiver: Callable[..., None], uid: object = None) -> None:
+def _watch_saves(model: type[Model], rows: RelatedRows | None = None) -> None:
     """A save through a parent, child or proxy is sent under that class's name."""
     table: Any = model._meta.concrete_model
     for sender in apps.get_models():
         other: Any = sender._meta.concrete_model
         if issubclass(other, table) or issubclass(table, other):
-            post_save.connect(receiver, sender, weak=False, dispatch_uid=uid)
+            _watched[sender] = [*_watched.get(sender, []), *filter(None, [rows])]
+            pre_save.connect(_before_save, sender)
+            post_save.connect(_after_save, sender)
 
 
-def _item_saved(sender: type[Model], instance: Model, raw: bool, **kwargs: Any) -> None:
-    if not raw:
-        mark_changed(sender, [instance.pk])
+def _before_save(
+    sender: type[Model], instance: Model, raw: bool, using: str, update_fields: Any, **kwargs: Any
+) -> None:
+    vars(instance).pop(_BEFORE, None)
+    if raw or instance._state.adding or instance.pk is None:
+        return
+    fields = frozenset().union(
+        *map(item_fields, recommenders_sharing(sender)),
+        *(rows.reads | {*rows.pointer} for rows in _watched.get(sender, ())),
+    )
+    if names := written_by(sender, fields, update_fields):
+        vars(instance)[_BEFORE] = stored_values(instance, names, using)
 
 
-def _items_deleted(items: list[Model], using: str) -> None:
-    mark_changed(type(items[0]), [item.pk for item in items])
+def _after_save(
+    sender: type[Model], instance: Model, created: bool, raw: bool, **kwargs: Any
+) -> None:
+    before = vars(instance).pop(_BEFORE, {})
+    if raw:
+        return
+
+    def altered(fields: Any) -> bool:
+        names = written_by(sender, fields, kwargs["update_fields"])
+        return any(is_altered(instance, name, before) for name in names)
+
+    changed: dict[Recommender, set[Key]] = defaultdict(set)
+    for recommender in recommenders_sharing(sender):
+        if created or altered(item_fields(recommender)):
+            changed[recommender].add(instance.pk)
+    reached = set()
+    for rows in _watched.get(sender, ()):
+        moved = not created and altered(rows.pointer)
+        # Nothing leads to a new row, unless it points back.
+        if (
+            bool(rows.pointer) if created else moved or altered(rows.reads)
+        ) and rows not in reached:
+            reached.add(rows)
+            keys = set(_items_of_saved(rows, instance, before if moved else None))
+            if recommender := recommenders.get((rows.model, rows.name)):
+                changed[recommender] |= _unless_relinking(rows, keys)
+    record_changes(changed)
 
 
-def _watch_relation(model: type[Model], field: Any, read: Any, *, from_item: bool) -> None:
-    """`read` is the field that the path goes on to, if any."""
-    if isinstance(field, ManyToOneRel):
-        by_key = from_item and field.field.target_field.primary_key
-        _Rows(model, item_key=field.field.attname if by_key else None).watch(field.related_model)
-    elif isinstance(field, GenericRelation):
-        _watch_generic(model, field.related_model, field.object_id_field_name, from_item)
+def _items_of_saved(rows: RelatedRows, row: Model, moved_from: Any) -> Iterator[Key]:
+    if not isinstance(row, rows.table._meta.concrete_model or ()):
+        yield from rows.items_reaching(row)  # Saved as its parent, which may lack the pointer.
+    elif not rows.points_at_item:
+        yield from rows.items_reaching(row) if moved_from is None else [ANY_ITEM]
     else:
-        names = () if read is None or read.primary_key or not read.concrete else (read.name,)
-        _Rows(model, only_edits_to=names).watch(field.related_model)
-    if field.many_to_many:
-        through = getattr(field, "through", None) or field.remote_field.through
-        links = _Links(model, from_item)
-        m2m_changed.connect(links, through, weak=False, dispatch_uid=links)
-        # Rows of a declared through model can also be saved directly.
-        if not through._meta.auto_created:
-            join = field.path_infos[0].join_field
-            if isinstance(join, ManyToOneRel):
-                _watch_relation(model, join, None, from_item=from_item)
-            else:  # django-taggit's, which all models share.
-                _watch_generic(model, through, field.m2m_column_name(), from_item)
+        now = {column: getattr(row, column) for column in rows.columns}
+        yield from rows.items_of(*now.values())
+        if moved_from == {}:
+            yield ANY_ITEM
+        elif moved_from:
+            yield from rows.items_of(*(moved_from.get(name, now[name]) for name in now))
 
 
-def _watch_generic(model: type[Model], table: type[Model], key: str, from_item: bool) -> None:
-    """Watch rows that point at their objects by a content type and the field `key`."""
-    pointers = [f for f in table._meta.private_fields if isinstance(f, GenericForeignKey)]
-    item_type = next(f"{f.ct_field}_id" for f in pointers if f.fk_field == key)
-    (_Rows(model, item_key=key, item_type=item_type) if from_item else _Rows(model)).watch(table)
+def _unless_relinking(rows: RelatedRows, keys: set[Key]) -> set[Key]:
+    relinked = _relinking.get((connections[router.db_for_write(rows.table)], rows.table))
+    return keys - {relinked.pk} if relinked and share_rows(rows.model, type(relinked)) else keys
 
 
 @dataclass(frozen=True)
-class _Rows:
-    """Rows of another table that a model's features are read from."""
+class _Deleted:
+    """Records the deletion of items, or else of `rows` that they read."""
 
     model: type[Model]
-    item_key: str | None = None  # The attribute that holds their item's key, if one does.
-    item_type: str | None = None  # The one that holds its content type, if that can vary.
-    only_edits_to: tuple[str, ...] | None = None
+    rows: RelatedRows | None = None
 
-    def watch(self, table: type[Model]) -> None:
-        _on_save(table, self.saved, uid=self)
-        on_batch_deleted(table, self)
-
-    def saved(
-        self, instance: Model, created: bool, raw: bool, update_fields: Any, **kwargs: Any
-    ) -> None:
-        if self.only_edits_to is not None:
-            edited = update_fields or self.only_edits_to
-            if created or not any(n in edited or f"{n}_id" in edited for n in self.only_edits_to):
-                return
-        if not raw:
-            self([instance], kwargs["using"])
-
-    def __call__(self, rows: list[Model], using: str) -> None:
-        # Deleted rows cannot load a deferred field any more.
-        keys = {vars(row).get(self.item_key or "") for row in rows if self._is_of_model(row)}
-        relinked = _relinking.get((connections[using], type(rows[0])))
-        if relinked is not None and share_rows(self.model, type(relinked)):
-            keys.discard(relinked.pk)
-        if keys:
-            mark_changed(self.model, None if None in keys else keys)
-
-    def _is_of_model(self, row: Model) -> bool:
-        type_id = vars(row).get(self.item_type or "")
-        if type_id is None:
-            return True
-        other = ContentType.objects.db_manager(row._state.db).get_for_id(type_id).model_class()
-        return other is not None and share_rows(self.model, other)
+    def __call__(self, deleted: Rows) -> None:
+        if self.rows is None:
+            record_change(self.model, [key for (key,) in deleted])
+        elif recommender := recommenders.get((self.model, self.rows.name)):
+            keys = {key for values in deleted for key in self.rows.items_of(*values)}
+            record_changes({recommender: _unless_relinking(self.rows, keys)})
 
 
 @dataclass(frozen=True)
@@ -145,8 +165,18 @@ class _Links:
             return
         own_end, other_end = share_rows(self.model, type(instance)), share_rows(self.model, model)
         if not self.from_item or (other_end and pk_set is None):
-            mark_changed(self.model)
-        elif own_end or other_end:
-            mark_changed(
-                self.model, {*([instance.pk] if own_end else []), *(pk_set if other_end else [])}
-            )
+            record_any_change(self.model)
+        else:
+            keys = {*([instance.pk] if own_end else []), *(pk_set if other_end else [])}
+            record_change(self.model, keys)
+
+
+def _migrated(using: str, plan: Any = None, **kwargs: Any) -> None:
+    """A migration's models send none of our signals, so it may have changed anything."""
+    if plan and using == home() and is_migrated(using):
+        record_unseen_writes()
+
+
+def _loaded(raw: bool, using: str, **kwargs: Any) -> None:
+    if raw and using == home():
+        record_loading()

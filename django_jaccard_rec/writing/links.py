@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import islice, repeat
+from itertools import repeat
 from operator import itemgetter
 from typing import Any
 
+from django.conf import settings
 from django.db import connections, router
 from django.db.models import Model
 from django.utils import timezone
 
+from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import (
     UNIQUE_ID,
@@ -23,10 +25,10 @@ from django_jaccard_rec.db.keys import (
     root_model,
 )
 from django_jaccard_rec.db.routing import require_home
-from django_jaccard_rec.db.transactions import lock_item, lock_table, writing  # noqa: F401
+from django_jaccard_rec.db.transactions import lock_table, writing
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models import TaggedItem
-from django_jaccard_rec.tracking.changes import mark_changed
+from django_jaccard_rec.tracking.changes import ANY_ITEM, record_change
 from django_jaccard_rec.tracking.orphans import clean_up_after
 
 # (item key, tag or user) by the item's model.
@@ -69,6 +71,14 @@ def storable_key(obj: Model, checked: set[object] | None = None) -> Key:
     return key
 
 
+def stored_time(time: object) -> datetime | None:
+    if time is not None and not isinstance(time, datetime):
+        raise TypeError(f"A time must be a datetime or None, not {time!r}.")
+    if time is None or timezone.is_aware(time) == settings.USE_TZ:
+        return time
+    return timezone.make_aware(time) if settings.USE_TZ else timezone.make_naive(time)
+
+
 def insert_links(
     link: type[Model],
     model: type[Model],
@@ -102,10 +112,10 @@ def import_links(
     pairs: Iterable[tuple[Model, Any]],
     write: Callable[[Batch, str], None],
 ) -> None:
-    """Write (item, tag or user) a whole batch at a time, then mark the items as changed once."""
-    changed: dict[type[Model], set[Key] | None] = {}
+    """Write (item, tag or user) a whole batch at a time, then record the change once."""
+    changed: dict[type[Model], set[Key]] = {}
     try:
-        for batch in _batches(iter(pairs)):
+        for batch in _batches(pairs):
             keys = {model: {key for key, _ in rows} for model, rows in batch.items()}
             with writing(link) as using:
                 for model in batch:
@@ -113,21 +123,19 @@ def import_links(
                         raise missing_item(model, min(gone))
                 write(batch, using)
             for model in batch:
-                changed[model] = None if model in changed else keys[model]
+                changed[model] = {ANY_ITEM} if model in changed else keys[model]
     finally:
         # Batches written before an error stay, unless the caller's transaction is lost.
         if not connections[router.db_for_write(link)].needs_rollback:
             for model in changed:
-                mark_changed(model, changed[model])
+                record_change(model, changed[model])
 
 
-def _batches(pairs: Iterator[tuple[Model, Any]]) -> Iterator[Batch]:
+def _batches(pairs: Iterable[tuple[Model, Any]]) -> Iterator[Batch]:
     checked: set[object] = set()
-    while True:
+    keyed = ((item._meta.model, storable_key(item, checked), other) for item, other in pairs)
+    for chunk in chunks(keyed, _PAIRS_PER_BATCH):
         batch: Batch = defaultdict(list)
-        for item, other in islice(pairs, _PAIRS_PER_BATCH):
-            key = storable_key(item, checked)
-            batch[item._meta.model].append((key, other))
-        if not batch:
-            return
+        for model, key, other in chunk:
+            batch[model].append((key, other))
         yield batch

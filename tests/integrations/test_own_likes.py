@@ -80,7 +80,7 @@ def test_the_sites_likes_give_every_list(likes):
     assert not Favourite.objects.exists()
 
 
-def test_a_like_counts_at_once_and_is_marked_once(likes):
+def test_a_like_counts_at_once_and_is_recorded_once(likes):
     item, (a, *_) = populate(likes)
     with marks(likes.model, item[5]):
         likes.add(a, item[5])

@@ -32,7 +32,7 @@ def test_existing_tags_relate_and_explain_items(model):
 
 
 @every_kind_of_through_model
-def test_a_call_is_marked_once_and_refreshes_the_lists(model):
+def test_a_call_is_recorded_once_and_refreshes_the_lists(model):
     loaf, soup = tagged(model, "a b", "c")
     with marks(model, soup):
         soup.tags.add("a", "b", "d")
@@ -62,7 +62,7 @@ def test_another_models_tags_in_the_same_table_do_not_count():
     assert scored(loaf) == []
 
 
-def test_a_row_saved_or_deleted_directly_marks_its_item():
+def test_a_row_saved_or_deleted_directly_changes_its_item():
     _, soup = tagged(Recipe, "a", "b")
     with marks(Recipe, soup):
         row = TaggedItem.objects.create(content_object=soup, tag=Tag.objects.get(name="a"))

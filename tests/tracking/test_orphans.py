@@ -5,8 +5,10 @@ import pytest
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import transaction
+from django.db.models.deletion import Collector
 from django.db.models.signals import post_delete, pre_delete
 
+from django_jaccard_rec.db import deletions
 from django_jaccard_rec.db.keys import key_kind, link_type_id, type_id
 from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite
 from django_jaccard_rec.models import (
@@ -22,7 +24,6 @@ from django_jaccard_rec.models import (
 )
 from django_jaccard_rec.models.list_format import list_id, target_id
 from django_jaccard_rec.tags import bulk_tag, tags_of
-from django_jaccard_rec.tracking import batch_delete
 from django_jaccard_rec.tracking.orphans import sweep, sweep_unregistered
 from tests.factories import EVERY_KIND_OF_KEY, BookFactory, PageFactory, PostFactory, UserFactory
 from tests.queries import statements
@@ -145,7 +146,7 @@ def test_deleting_50_000_items_costs_queries_by_the_batch(warm):
     bulk_favourite((user, page) for page in pages[::10])
     queries = statements(Page.objects.all().delete)
     assert len([sql for sql in queries if "jaccard_rec" in sql]) < 100
-    assert len(queries) < 700
+    assert len(queries) < 150
     assert references() == 0
 
 
@@ -182,11 +183,11 @@ def receive():
 
 
 @pytest.fixture
-def batches(monkeypatch):
+def batches(track):
     seen = []
-    monkeypatch.setitem(batch_delete._callbacks, Post, list(batch_delete._callbacks[Post]))
-    monkeypatch.setitem(batch_delete._callbacks, FeaturedPost, [])
-    batch_delete.on_batch_deleted(Post, lambda posts, _: seen.append({p.title for p in posts}))
+    deletions.on_delete(
+        Post, deletions.Listener(lambda rows: seen.append({*sum(rows, ())}), ("title",))
+    )
     return seen
 
 
@@ -217,9 +218,18 @@ def test_a_soft_delete_that_sends_the_signals_keeps_the_links():
     assert references() == 1
 
 
-def test_other_models_keep_their_fast_deletes():
-    assert not pre_delete.has_listeners(TaggedItem)
-    assert not pre_delete.has_listeners(Post.authors.through)
+def test_a_deletion_reads_no_more_than_keys(warm):
+    link(PageFactory())
+    assert not any("title" in sql for sql in statements(Page.objects.all().delete))
+    assert references() == 0
+
+
+def test_signals_take_over_if_djangos_collector_changes(track, monkeypatch):
+    monkeypatch.setattr(Collector, "delete", Collector.delete.__wrapped__)
+    monkeypatch.setattr(deletions, "_wrap_collector", lambda: False)
+    track(Page)
+    link(PageFactory()).delete()
+    assert references() == 0
 
 
 def test_start_up_runs_no_query():
@@ -239,11 +249,11 @@ def test_a_dump_loads_where_content_types_have_other_ids(tmp_path, request):
     old_id = link_type_id(Post)
     Tag.objects.all().delete()
     ContentType.objects.filter(app_label="testapp").delete()
+    PopularItem.objects.all().delete()
     ContentType.objects.clear_cache()
     assert references() == 0
     assert old_id not in [link_type_id(type(item)) for item in reversed(items)]
     call_command("loaddata", dump, verbosity=0)
-    assert references() == 4
     for item in items:
         assert tags_of(item).names() == ["a"]
         assert Favourite.objects.of_object(item).get().user

@@ -21,13 +21,13 @@ KEYS = {
 
 
 def items_of(model):
-    return [model(pk=KEYS[model](n)) for n in range(8)]
+    return [model.objects.get(pk=KEYS[model](n)) for n in range(8)]
 
 
 def fill():
     users = [User.objects.create(username=f"user-{n}") for n in range(5)]
     for model in KEYS:
-        items = model.objects.bulk_create(items_of(model))
+        items = model.objects.bulk_create(model(pk=KEYS[model](n)) for n in range(8))
         for n, item in enumerate(items[:6]):
             item.tags.set(["Café", "C++", "🔥", "machine learning", "हिन्दी", "x"][n:])
         bulk_favourite(
