@@ -22,6 +22,7 @@ _WITHOUT_MARKS = {
 _VIETNAMESE_TONE = re.compile("([\u0300\u0301\u0303\u0309\u0323])(.*)")
 # Stemmers know these endings only with their accents.
 _ENDINGS = {
+    "ar": "ة",
     "ca": "ió ància ça iós èixer ístic",
     "cs": "ím ých ích ého ího ým ám ách ými krát omí tí ími",
     "es": "ían ería tió ogía íamos fía tía éis ndió eció",

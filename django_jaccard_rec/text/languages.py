@@ -72,5 +72,5 @@ def _listed() -> dict[str, list[str]]:
 def stop_words(code: str) -> frozenset[str]:
     """Folded, and also without accents. Adding an accent makes another word: French mais, maïs."""
     listed = set(map(fold, _listed().get(code, [])))
-    words = listed | {without_accents(word, code) for word in listed}
-    return frozenset(words - {word[1:] for word in listed if word.startswith("-")})
+    topics = {word[1:] for word in listed if word.startswith("-")}
+    return frozenset((listed | {without_accents(word, code) for word in listed - topics}) - topics)

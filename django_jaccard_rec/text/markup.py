@@ -2,6 +2,7 @@
 
 Real fields mix them, and hold fragments, so this removes what each one marks up and parses none.
 Every pattern stops at the next opening of its own kind or at a set length: time stays linear.
+None reaches out of code in backticks, where markup is being talked about.
 """
 
 import re
@@ -19,17 +20,18 @@ _BLOCK = (
     "|summary|table|tbody|td|textarea|tfoot|th|thead|title|tr|ul|video"
 )
 _NAME = r"[a-z][\w:-]{0,40}+"
-_ATTRIBUTE = r"""\s*+[^\s<>=/"']++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+"""
+_ATTRIBUTE = r"""\s*+[^\s<>=/"'`]++(?:\s*+=\s*+(?:"[^"`]*+"|'[^'`]*+'|[^\s<>`]*+))?+"""
 _REST_OF_TAG = rf"(?![\w:-])(?:{_ATTRIBUTE}){{0,64}}+\s*+/?>"
 # An unknown name needs more proof of being a tag, since Vec<String> and x<y are text.
-_OTHER_TAG = rf"/{_NAME}|{_NAME}(?=\s++{_NAME}=|\s*+/>)|[a-z]++[:-]{_NAME}(?=>)|!doctype"
+_OTHER_TAG = rf"/{_NAME}|{_NAME}(?=\s++{_NAME}=|\s*+/>)|[a-z]++[:-]{_NAME}(?=(?: \w++)?>)|!doctype"
 
 _HIDDEN = re.compile(
     r"(?P<code>```(?s:.*?)```|`[^`\n]++`)"
     r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
     r"|<\?(?:[^<?]++|<(?!\?)|\?(?!>))*+\?>"
     r"|<(?P<name>script|style|template|svg|rt|rp)[\s>](?:[^<]++|<(?!/?(?P=name)[\s>]))*+"
-    r"</(?P=name)\s*+>",
+    r"</(?P=name)\s*+>"
+    r"|\{% *+comment\b(?:[^{]++|\{(?!% *+(?:end)?comment\b))*+\{% *+endcomment *+%\}",
     re.IGNORECASE,
 )
 _MAY_HIDE = re.compile(r"<(?:!--|\?|(?i:script|style|template|svg|rt|rp)[\s>])")
@@ -42,17 +44,17 @@ _SHORTCODE = re.compile(r"\[/?([\w-]{1,40})\](?![(\[:])")
 _RULES = [
     (sign, re.compile(pattern), replacement)
     for sign, pattern, replacement in [
-        # Template comments, then template tags and variables, and Hugo's shortcodes.
-        ("{", r"\{%-? *+comment\b(?:[^{]++|\{(?!%-? *+(?:end)?comment\b))*+\{%-? *+end", "{% "),
+        # Template tags and variables, Hugo's shortcodes, and Markdown's attributes.
         ("{", r"\{(?:[{%#][^{}`]{0,999}[}%#]\}|[:#.][^{}`\n]{1,99}+\})", _BLOCK_END),
-        # HTML and ERB. A tag just after a backtick is being talked about.
+        # HTML and ERB.
         ("<", rf"<(?<!`<)/?(?i:{_INLINE}){_REST_OF_TAG}", ""),
         ("<", rf"<(?<!`<)(?:(?i:{_BLOCK}|{_OTHER_TAG}){_REST_OF_TAG}|%[^<>`]*%>)", _BLOCK_END),
         # Markdown: images, definitions of links, the targets of links, and the language of code.
         ("!", r"!(?:\[[^\[\]]*+\](?=[(\[])|!!(?<![^\n]!!!) \w+)", "]"),
         ("[", r"\[(?<![^\n]\[)[^\[\]\n^]++\]: *+\S++(?: ++[\"'(].*+)?+(?![^\r\n])", ""),
-        ("]", r"\](?:\((?:[^()\n]|\([^()\n]*+\)){0,2000}+\)|\[[^\[\]\n]*+\])", "]"),
+        ("]", r"\](?:\((?:[^()`\n]++|\([^()`\n]*+\)){0,9}+\)|\[[^\[\]\n]*+\])", "]"),
         ("`", r"```(?<![^\s>]```)[\w+#,-]++(?=\r?\n)", _BLOCK_END),
+        ("~", r"~~~(?<![^\s>]~~~)[\w+#,-]++(?=\r?\n)", _BLOCK_END),
         # Shortcodes with arguments or well-known names, footnotes, tick boxes and alerts.
         (
             "[",
@@ -76,7 +78,7 @@ def visible_text(text: str) -> str:
     """The text without the markup that can hold spaces. A blank line ends each block."""
     if text.startswith(("---", "+++")) and (front_matter := _FRONT_MATTER.match(text)):
         text = text[front_matter.end() :]
-    if "<" in text and _MAY_HIDE.search(text):
+    if ("<" in text and _MAY_HIDE.search(text)) or ("{" in text and "endcomment" in text):
         text = _HIDDEN.sub(lambda found: found["code"] or " ", text)
     if "[" in text and (names := set(_CLOSED_SHORTCODE.findall(text))):
         text = _SHORTCODE.sub(lambda found: " " if found[1] in names else found[0], text)

@@ -15,7 +15,7 @@ LONGEST_WORD = 64  # Anything longer is a hash or encoded data.
 _UNSPACED = r"\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _OWN_RULES = rf"{_UNSPACED}\p{{Hiragana}}\p{{Katakana}}ー\p{{Hangul}}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_OWN_RULES}]]"
-_PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:['’‘·׳״]|(?<=\d)[.,](?=\d)){_LETTER}++)*+"
+_PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:['’‘·׳״]|(?<=\d)[.,](?=\d)|(?<=[א-ת])\"){_LETTER}++)*+"
 _HYPHEN = re.compile(r"[-‐_־]++|\.(?=js)", re.IGNORECASE)
 _IN_ADDRESS = rf"[^\s<>\"`\]{_OWN_RULES}、。,]"
 _TOKEN = regex.compile(
@@ -38,7 +38,7 @@ _TOKEN = regex.compile(
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,32});", re.ASCII)
 # Articles and pronouns that French, Italian and Catalan join to the next word.
 _ELISION = re.compile(
-    r"(?:[cdjlmnstv]|\w*qu|(?:a|co|da|de|ne|que|su)(?:ll|gl)|un|quest|anch|senz|tutt|dov|cos|com)"
+    r"^(?:[cdjlmnstv]|\w*qu|(?:a|co|da|de|ne|que|su)(?:ll|gl)|un|quest|anch|senz|tutt|dov|cos|com)"
     r"['’‘ʼ](?=.)",
     re.IGNORECASE,
 )
@@ -54,6 +54,8 @@ def spellings_in(chunk: str, language: str | None) -> list[str]:
         return [word] if word == chunk else [word, GAP]
     if "&" in chunk:
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
+    if language == "ca":
+        chunk = chunk.replace("l.l", "l·l")
     words: list[str] = []
     # Normalising would turn the trade mark sign into letters.
     for word in _words(normalise(chunk.replace("™", " ")), language):
@@ -79,10 +81,11 @@ def _words(chunk: str, language: str | None) -> Iterator[str]:
 
 def _parts(word: str, language: str | None) -> Iterator[str]:
     """A word such as back-end stands for itself, which matches backend, and for its parts."""
-    if language in ("ca", "fr", "it") and (elided := _ELISION.match(word)):
-        yield GAP
-        word = word[elided.end() :]
     parts = _HYPHEN.split(word)
+    if language in ("ca", "fr", "it"):
+        if _ELISION.match(word):
+            yield GAP
+        word, *parts = (_ELISION.sub("", each) for each in [word, *parts])
     if len(parts) == 1 or language is None:
         yield from parts
         if language is not None and (version := _VERSION.fullmatch(word)):

@@ -57,11 +57,13 @@ class Stems:
             # Turkish sets a name's endings off with an apostrophe, as English does the possessive.
             word = word.partition("'")[0] if code in ("az", "tr") else word.removesuffix("'s")
             word = _JOINING.sub("", word)
-        if word in stop:
+        bare = without_accents(word, code)
+        # The lists of other scripts than Latin leave the accents out.
+        if word in stop or (bare in stop and not bare.isascii()):
             return None
         if code not in self._stemmers:
             stemmer = stemmer_for(code)
             self._stemmers[code] = stemmer.stemWord if stemmer else str
         # Accents go first, so that a word always gives the same stem with and without them.
-        word = with_accented_ending(without_accents(word, code), code)
+        word = with_accented_ending(bare, code)
         return without_accents(self._stemmers[code](word).replace("ı", "i"), code)
