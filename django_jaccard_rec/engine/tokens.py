@@ -10,80 +10,105 @@ from django_jaccard_rec.engine.sets import Array, Sets
 _END = 0xFF  # Ends each text. It is never part of UTF-8.
 _SPACE = 0x20  # Control characters, which are all below it, count as spaces.
 _LINE_FEED = 0x0A
-_MOST_SLOTS = 1 << 19
+_SLOTS = 1 << 20
+_PROBES = 8
 
 
-def number_chunks(texts: Sequence[bytes]) -> tuple[Sets, list[bytes]]:
-    """Each UTF-8 text's chunks as numbers, in order, and the chunk that each number stands for.
+class ChunkTable:
+    """Numbers chunks of UTF-8 as they are first seen. Number 0 stands for a blank line."""
 
-    Number 0 is the empty chunk, which stands for a blank line. A few chunks get several numbers.
-    """
-    data = np.frombuffer(bytes([_END]).join([*texts, b""]), np.uint8)
-    numbered = Sets(np.zeros(len(texts) + 1, np.int64), np.empty(len(data), np.int32))
-    slots = np.zeros((min(_MOST_SLOTS, 1 << len(data).bit_length()), 2), np.uint32)
-    distinct = np.empty(len(data) + 1, np.uint8)
-    size = _number(data, slots, distinct, *numbered)
-    chunks = distinct[: size - 1].tobytes().split(b" ")
-    return Sets(numbered.starts, numbered.members[: numbered.starts[-1]]), chunks
+    def __init__(self) -> None:
+        self._count = 1
+        self._slots = np.zeros((_SLOTS, 2), np.uint32)  # A chunk's number, and its place in _known.
+        self._known = np.empty(0, np.uint8)  # For each chunk: its label, its bytes and a space.
+
+    @property
+    def size(self) -> int:
+        """The bytes that it holds."""
+        return self._known.nbytes + self._slots.nbytes
+
+    def number(self, texts: Sequence[bytes], labels: bytes) -> tuple[Sets, list[bytes]]:
+        """Each text's chunks as numbers, in order, and the chunks that got new numbers.
+
+        Each text has a label, which is any byte but a space. It is put before each of the text's
+        chunks, so that the same bytes in another language are another chunk.
+        """
+        data = np.frombuffer(bytes([_END]).join([*texts, b""]), np.uint8)
+        starts, numbers = np.zeros(len(texts) + 1, np.int64), np.empty(len(data), np.int32)
+        used = len(self._known)
+        known = np.empty(used + 2 * len(data), np.uint8)  # At worst, "a " needs three bytes.
+        known[:used] = self._known
+        tables = (self._slots, known, used, self._count)
+        end = _number(data, np.frombuffer(labels, np.uint8), *tables, Sets(starts, numbers))
+        self._known = known[:end].copy()
+        fresh = known[used:end].tobytes().split(b" ")[:-1]
+        self._count += len(fresh)
+        return Sets(starts, numbers[: starts[-1]]), fresh
 
 
 @kernel
-def _number(data: Array, slots: Array, distinct: Array, starts: Array, numbers: Array) -> int:
-    """Fill `starts` and `numbers`, and `distinct` with each new chunk and a space after it.
-
-    A slot holds the number and place of the last chunk with its hash. A chunk that was pushed out
-    is numbered anew, so no choice of words can make a look-up slow.
-    """
-    distinct[0] = _SPACE
-    size, next_number, text, count, at, line_ends = 1, 1, 0, 0, 0, 0
-    while at < len(data):
-        if data[at] == _END:
-            text += 1
-            starts[text] = count
-            line_ends = 0
-        elif data[at] == _LINE_FEED:
-            line_ends += 1
-            if line_ends == 2:
-                numbers[count] = 0
-                count += 1
-        elif data[at] > _SPACE:
-            length, code, line_ends = 0, 0, 0
-            # `data` ends with _END, so this stays inside it.
-            while _SPACE < data[at + length] < _END:
-                distinct[size + length] = data[at + length]
-                code = (code + data[at + length]) * 0x2545F4914F6CDD1D
-                length += 1
-            distinct[size + length] = _SPACE
-            slot = (code >> 40) & (len(slots) - 1)
-            place, same = slots[slot, 1], 0
-            while same <= length and distinct[place + same] == distinct[size + same]:
-                same += 1
-            if same <= length:
-                slots[slot, 0], slots[slot, 1] = next_number, size
-                next_number += 1
-                size += length + 1
-            numbers[count] = slots[slot, 0]
-            count += 1
-            at += length - 1
+def _number(
+    data: Array, labels: Array, slots: Array, known: Array, used: int, count: int, out: Sets
+) -> int:
+    at, filled = 0, 0
+    for text in range(len(labels)):
+        line_ends = 0
+        while data[at] != _END:
+            if data[at] <= _SPACE:
+                line_ends += data[at] == _LINE_FEED
+                at += 1
+                continue
+            if line_ends > 1:
+                out.members[filled] = 0
+                filled += 1
+            # Copy the chunk to where it will stay if it is new.
+            known[used] = labels[text]
+            end, code, line_ends = used + 1, np.int64(labels[text]) << 8, 0
+            while _SPACE < data[at] < _END:
+                known[end] = data[at]
+                code = (code + data[at]) * 0x2545F4914F6CDD1D
+                at, end = at + 1, end + 1
+            known[end] = _SPACE
+            # Where all the slots tried are taken, the last one's chunk is forgotten, and gets a
+            # second number if it comes again. So no choice of words can make a look-up slow.
+            slot, is_new = 0, True
+            for probe in range(_PROBES):
+                slot = ((code >> 40) + probe) & (len(slots) - 1)
+                if slots[slot, 0] == 0:
+                    break
+                theirs, ours = np.int64(slots[slot, 1]), used
+                while ours <= end and known[theirs] == known[ours]:
+                    theirs, ours = theirs + 1, ours + 1
+                if ours > end:
+                    is_new = False
+                    break
+            if is_new:
+                slots[slot, 0], slots[slot, 1] = count, used
+                count, used = count + 1, end + 1
+            out.members[filled] = slots[slot, 0]
+            filled += 1
         at += 1
-    return size
+        out.starts[text + 1] = filled
+    return used
 
 
 def expand(texts: Sets, chunks: Sets) -> Sets:
     """`texts` with each member replaced by that row of `chunks`."""
-    size = np.bincount(texts.members, minlength=chunks.row_count) @ chunks.lengths()
-    expanded = Sets(np.zeros_like(texts.starts), np.empty(size, np.int32))
+    starts = np.zeros_like(texts.starts)
+    _expand(texts, chunks, Sets(starts, np.empty(0, np.int32)))  # To find the size.
+    expanded = Sets(starts, np.empty(starts[-1], np.int32))
     _expand(texts, chunks, expanded)
     return expanded
 
 
 @kernel
-def _expand(texts: Sets, chunks: Sets, expanded: Sets) -> None:
-    count = 0
+def _expand(texts: Sets, chunks: Sets, out: Sets) -> None:
+    filled = 0
     for text in range(len(texts.starts) - 1):
         for at in range(texts.starts[text], texts.starts[text + 1]):
-            chunk = texts.members[at]
-            for word in range(chunks.starts[chunk], chunks.starts[chunk + 1]):
-                expanded.members[count] = chunks.members[word]
-                count += 1
-        expanded.starts[text + 1] = count
+            first, end = chunks.starts[texts.members[at]], chunks.starts[texts.members[at] + 1]
+            if len(out.members):
+                for word in range(first, end):
+                    out.members[filled + word - first] = chunks.members[word]
+            filled += end - first
+        out.starts[text + 1] = filled

@@ -26,13 +26,12 @@ _REST_OF_TAG = rf"(?![\w:-])(?:{_ATTRIBUTE}){{0,64}}+\s*+/?>"
 _OTHER_TAG = rf"/{_NAME}|{_NAME}(?=\s++{_NAME}=|\s*+/>)|[a-z]++[:-]{_NAME}(?=(?: \w++)?>)|!doctype"
 
 _HIDDEN = re.compile(
-    r"(?P<code>```(?s:.*?)```|`[^`\n]++`)"
+    r"`(?P<code>``(?s:.*?)```|[^`\n]++`)"
     r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
     r"|<\?(?:[^<?]++|<(?!\?)|\?(?!>))*+\?>"
-    r"|<(?P<name>script|style|template|svg|rt|rp)[\s>](?:[^<]++|<(?!/?(?P=name)[\s>]))*+"
-    r"</(?P=name)\s*+>"
-    r"|\{% *+comment\b(?:[^{]++|\{(?!% *+(?:end)?comment\b))*+\{% *+endcomment *+%\}",
-    re.IGNORECASE,
+    r"|<(?i:(?P<name>script|style|template|svg|rt|rp)[\s>](?:[^<]++|<(?!/?(?P=name)[\s>]))*+"
+    r"</(?P=name)\s*+>)"
+    r"|\{% *+comment\b(?:[^{]++|\{(?!% *+(?:end)?comment\b))*+\{% *+endcomment *+%\}"
 )
 _MAY_HIDE = re.compile(r"<(?:!--|\?|(?i:script|style|template|svg|rt|rp)[\s>])")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n[\w-]+ ?[:=](?s:.{0,5000}?)\n\1")
@@ -79,7 +78,7 @@ def visible_text(text: str) -> str:
     if text.startswith(("---", "+++")) and (front_matter := _FRONT_MATTER.match(text)):
         text = text[front_matter.end() :]
     if ("<" in text and _MAY_HIDE.search(text)) or ("{" in text and "endcomment" in text):
-        text = _HIDDEN.sub(lambda found: found["code"] or " ", text)
+        text = _HIDDEN.sub(lambda found: found[0] if found["code"] else " ", text)
     if "[" in text and (names := set(_CLOSED_SHORTCODE.findall(text))):
         text = _SHORTCODE.sub(lambda found: " " if found[1] in names else found[0], text)
     for sign, pattern, replacement in _RULES:

@@ -15,7 +15,8 @@ LONGEST_WORD = 64  # Anything longer is a hash or encoded data.
 _UNSPACED = r"\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _OWN_RULES = rf"{_UNSPACED}\p{{Hiragana}}\p{{Katakana}}ー\p{{Hangul}}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_OWN_RULES}]]"
-_PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:['’‘·׳״]|(?<=\d)[.,](?=\d)|(?<=[א-ת])\"){_LETTER}++)*+"
+_INSIDE_WORD = r"""['’‘·׳״]|(?<=\d)[.,](?=\d)|(?<=\p{Hebrew})\""""
+_PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:{_INSIDE_WORD}){_LETTER}++)*+"
 _HYPHEN = re.compile(r"[-‐_־]++|\.(?=js)", re.IGNORECASE)
 _IN_ADDRESS = rf"[^\s<>\"`\]{_OWN_RULES}、。,]"
 _TOKEN = regex.compile(

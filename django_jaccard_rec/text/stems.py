@@ -7,7 +7,7 @@ from django_jaccard_rec.text.accents import with_accented_ending, without_accent
 from django_jaccard_rec.text.folding import fold
 from django_jaccard_rec.text.korean import without_particles
 from django_jaccard_rec.text.languages import language_of, stemmer_for, stop_words
-from django_jaccard_rec.text.spellings import LONGEST_WORD, spellings_in
+from django_jaccard_rec.text.spellings import spellings_in
 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff]")
 _JOINING = re.compile(r"""[-_'"·]|(?<=[a-z])\.""")
@@ -27,8 +27,6 @@ class Stems:
 
     def of(self, spelling: str) -> str | None:
         """The word's stem, or None if the word does not count."""
-        if len(spelling) > LONGEST_WORD:
-            return None
         word = fold(spelling)
         if not word.isascii() and _UNSPACED.match(word):
             stem = self._unspaced(word)

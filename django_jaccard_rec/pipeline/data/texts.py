@@ -2,15 +2,14 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
-from django_jaccard_rec.engine.tokens import expand, number_chunks
+from django_jaccard_rec.engine.tokens import ChunkTable, expand
 from django_jaccard_rec.features.words import Text, Words
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 from django_jaccard_rec.text.languages import language_code
@@ -21,9 +20,9 @@ from django_jaccard_rec.text.stems import Stems
 STOP = -1  # In place of a stem: the word is a stop word, or too short.
 BREAK = -2  # In place of a stem: no phrase continues past here.
 
-CACHE_BYTES = 32 << 20
-_BYTES_PER_ENTRY = 140  # Two objects' headers and a place in a dictionary.
-_CHARACTERS_AT_ONCE = 4 << 20
+CACHE_BYTES = 40 << 20
+_CHARACTERS_AT_ONCE = 2 << 20  # Splitting needs several times the memory of the text in hand.
+_FIRST_LABEL = ord("!")  # Leaves a byte for each known language.
 
 
 class Streams(NamedTuple):
@@ -33,27 +32,40 @@ class Streams(NamedTuple):
     words: Array
 
 
-class _Chunks(dict[bytes, bytes]):
-    """Maps a chunk of text in one language to its word numbers, packed. Chunks repeat a lot."""
+class _Language(dict[str, int]):
+    """Maps a spelling in one language to its word number."""
 
     def __init__(self, stems: Stems, add_word: Callable[[str, str | None], int]) -> None:
         self.stems = stems
         self.add_word = add_word
-        self.numbers = {GAP: 0}
-        self.size = 0
+        self[GAP] = 0
 
-    def __missing__(self, chunk: bytes) -> bytes:
-        numbers = array("i")
-        for word in spellings_in(chunk.decode(), self.stems.language):
-            if (number := self.numbers.get(word)) is None:
-                if len(word) > LONGEST_WORD:
-                    number = 0
-                else:
-                    number = self.numbers[word] = self.add_word(word, self.stems.of(word))
-            numbers.append(number)
-        packed = self[chunk] = numbers.tobytes()
-        self.size += len(chunk) + len(packed) + _BYTES_PER_ENTRY
-        return packed
+    def __missing__(self, spelling: str) -> int:
+        if len(spelling) > LONGEST_WORD:
+            return self[GAP]
+        number = self[spelling] = self.add_word(spelling, self.stems.of(spelling))
+        return number
+
+
+class _ChunkCache:
+    """The word numbers of each chunk of text seen so far. Most chunks come again and again."""
+
+    def __init__(self) -> None:
+        self.table = ChunkTable()
+        self.starts, self.words = array("q", [0, 1]), array("i", [0])
+
+    @property
+    def size(self) -> int:
+        return self.table.size + 8 * len(self.starts) + 4 * len(self.words)
+
+    def split(self, texts: list[bytes], labels: bytes, languages: list[_Language]) -> Sets:
+        numbered, fresh = self.table.number(texts, labels)
+        for chunk in fresh:
+            language = languages[chunk[0] - _FIRST_LABEL]
+            spellings = spellings_in(chunk[1:].decode(), language.stems.language)
+            self.words.extend(map(language.__getitem__, spellings))
+            self.starts.append(len(self.words))
+        return expand(numbered, Sets(np.asarray(self.starts), np.asarray(self.words)))
 
 
 class Lexicon:
@@ -64,7 +76,9 @@ class Lexicon:
         self.spellings = [GAP]
         self._stems = array("i", [BREAK])
         self._stem_numbers = Vocabulary()
-        self._chunks: dict[str | None, _Chunks] = {}
+        self._language_numbers = Vocabulary()
+        self._languages: list[_Language] = []
+        self._cache: _ChunkCache | None = None
 
     @property
     def stems(self) -> Array:
@@ -78,53 +92,40 @@ class Lexicon:
 
     def split(self, texts: Sequence[Text]) -> Streams:
         """The texts' words, in the order given."""
-        lengths, words = [np.empty(0, np.int64)], [np.empty(0, np.int32)]
+        ends = np.fromiter(map(len, map(itemgetter(3), texts)), np.int64).cumsum()
+        cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
+        pieces = []
+        for start, end in pairwise([0, *cuts.tolist(), len(texts)]):
+            try:
+                pieces.append(self._split(texts[start:end]))
+            except Exception:
+                for text in texts[start:end]:
+                    with self.feature.naming_item(text[0]):
+                        self._split([text])
+                raise
+        starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
+        return Streams(starts, np.concatenate([piece.members for piece in pieces]))
+
+    def _split(self, texts: Sequence[Text]) -> Sets:
         languages = list(map(itemgetter(2), texts))
-        codes = {name: name and language_code(name) for name in set(languages)}
-        rows_by_code = by_key(zip(map(codes.get, languages), count()))
-        for code, rows in rows_by_code.items():
-            for batch in _batches(list(map(texts.__getitem__, rows))):
-                split = self._split_or_name_item(batch, code)
-                lengths.append(split.lengths())
-                words.append(split.members)
-        streams = Sets(starts_for(np.concatenate(lengths)), np.concatenate(words))
-        if len(rows_by_code) > 1:
-            order = np.concatenate(list(rows_by_code.values())).argsort().astype(np.int32)
-            streams = expand(Sets(np.arange(len(texts) + 1), order), streams)
-        return Streams(*streams)
-
-    def _split_or_name_item(self, texts: Sequence[Text], language: str | None) -> Sets:
-        try:
-            return self._split(texts, language)
-        except Exception:
-            for text in texts:
-                with self.feature.naming_item(text[0]):
-                    self._split([text], language)
-            raise
-
-    def _split(self, texts: Sequence[Text], language: str | None) -> Sets:
-        if language not in self._chunks:
-            stems = Stems(language, self.feature.min_length, self.feature.stop_words)
-            self._chunks[language] = _Chunks(stems, self._add_word)
+        label_of = {language: self._label(language) for language in dict.fromkeys(languages)}
         # A lone surrogate becomes a question mark.
         encoded = [visible_text(text[3]).encode(errors="replace") for text in texts]
-        numbered, chunks = number_chunks(encoded)
-        packed = list(map(self._chunks[language].__getitem__, chunks))
-        if sum(each.size for each in self._chunks.values()) > CACHE_BYTES:
-            for each in self._chunks.values():
-                each.clear()
-                each.size = 0
-        starts = starts_for(np.fromiter(map(len, packed), np.int64) // 4)
-        return expand(numbered, Sets(starts, np.frombuffer(bytearray().join(packed), np.int32)))
+        # It is put back only if all goes well and it has not grown too large.
+        cache, self._cache = self._cache or _ChunkCache(), None
+        words = cache.split(encoded, bytes(map(label_of.__getitem__, languages)), self._languages)
+        if cache.size <= CACHE_BYTES:
+            self._cache = cache
+        return words
+
+    def _label(self, language: str | None) -> int:
+        code = language and language_code(language)
+        if code not in self._language_numbers:
+            stems = Stems(code, self.feature.min_length, self.feature.stop_words)
+            self._languages.append(_Language(stems, self._add_word))
+        return _FIRST_LABEL + self._language_numbers[code]
 
     def _add_word(self, spelling: str, stem: str | None) -> int:
         self.spellings.append(spelling)
         self._stems.append(STOP if stem is None else self._stem_numbers[stem])
         return len(self.spellings) - 1
-
-
-def _batches(texts: Sequence[Text]) -> list[Sequence[Text]]:
-    """Splitting needs several times the memory of the texts that it has in hand."""
-    ends = np.fromiter(map(len, map(itemgetter(3), texts)), np.int64).cumsum()
-    cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
-    return [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
