@@ -12,9 +12,8 @@ from django.utils import timezone
 
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import Key, key_kind, link_type_id
-from django_jaccard_rec.favourites import _time as stored_time
 from django_jaccard_rec.models import Visit
-from django_jaccard_rec.writing.links import Batch, import_links, storable_key
+from django_jaccard_rec.writing.links import Batch, import_links, storable_key, stored_time
 
 # The item's key, then the visit's number, the time if it is not now, and the token.
 _View = tuple[Key, tuple[int, datetime | None, int | None]]
