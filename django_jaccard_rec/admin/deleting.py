@@ -56,11 +56,11 @@ def _with_links(get_deleted_objects: Callable[..., Any]) -> Callable[..., Any]:
             return lines, counts, *obstacles
         collector = NestedObjects(using=router.db_for_write(self.model), origin=objs)
         collector.collect(objs)
-        doomed = collector.model_objs
+        doomed: Any = collector.model_objs
         # Django has listed a user's rows already, but by their numbers.
         cascaded = [row for model in _HEADINGS for row in doomed.get(model, ())]
         numbered = {f"{capfirst(row._meta.verbose_name)}: {row}" for row in cascaded}
-        lines = [line for line in lines if isinstance(line, list) or line not in numbered]
+        lines = _without(numbered, lines)
         for model, heading in _HEADINGS.items():
             rows = _rows_that_go(model, doomed, linked)
             if total := rows.count():
@@ -72,8 +72,14 @@ def _with_links(get_deleted_objects: Callable[..., Any]) -> Callable[..., Any]:
     return extended
 
 
+def _without(unwanted: set[str], lines: list[Any]) -> list[Any]:
+    """A list among the lines holds what is under the line before it."""
+    nested = (_without(unwanted, line) if isinstance(line, list) else line for line in lines)
+    return [line for line in nested if line and (isinstance(line, list) or line not in unwanted)]
+
+
 def _linked_models() -> set[type[Model]]:
-    columns = [(link, "content_type_id") for link in (TaggedItem, Favourite, Dismissal)]
+    columns: list[Any] = [(link, "content_type_id") for link in (TaggedItem, Favourite, Dismissal)]
     columns += [(Override, "source_type_id"), (Override, "item_type_id")]
     ids = {pk for model, column in columns for pk in type_ids_in(QuerySet(model), column)}
     return {model for pk in ids if (model := ContentType.objects.get_for_id(pk).model_class())}
@@ -82,7 +88,7 @@ def _linked_models() -> set[type[Model]]:
 def _rows_that_go(
     model: type[Model], doomed: Mapping[Any, set[Any]], linked: set[type[Model]]
 ) -> QuerySet[Any]:
-    keys = defaultdict(set)
+    keys: dict[type[Model], set[Any]] = defaultdict(set)
     for each, objs in doomed.items():
         if root_model(each) in linked:
             keys[root_model(each)].update(obj.pk for obj in objs)

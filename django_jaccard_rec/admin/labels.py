@@ -26,7 +26,7 @@ def labels_of(
     by_type = defaultdict(set)
     for type_id, text in references:
         by_type[type_id].add(text)
-    labels = {}
+    labels: dict[Reference, str] = {}
     for type_id, texts in by_type.items():
         content_type = ContentType.objects.get_for_id(type_id)
         labels |= {(type_id, text): f"{capfirst(content_type.name)} #{text}" for text in texts}

@@ -18,7 +18,7 @@ ITEMS_PER_PAGE = 100
 
 def tagged_items(site: AdminSite, request: HttpRequest, tag: Tag) -> dict[str, Any]:
     """Context for one page (`?p=`) of the items of one model (`?model=`)."""
-    links = TaggedItem.objects.filter(tag=tag)
+    links: Any = TaggedItem.objects.filter(tag=tag)
     groups = []
     for type_id in type_ids_in(links, "content_type_id"):
         for model in _models_in_admin(site, ContentType.objects.get_for_id(type_id).model_class()):

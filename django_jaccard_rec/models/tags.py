@@ -19,19 +19,21 @@ from django_jaccard_rec.text.slugs import MAX_SLUG_LENGTH, slug_for
 from django_jaccard_rec.text.tag_names import MAX_FOLDED_LENGTH, clean_name
 
 
-class TagQuerySet(models.QuerySet["Tag"]):
+class TagQuerySet(models.QuerySet[Any]):
     """Keeps `folded` and `slug` right in the writes that do not call `save()`."""
 
     def by_slug(self, slugs: Iterable[str]) -> dict[str, "Tag"]:
         """Return the tag that each of `slugs` leads to, leaving out those that lead nowhere."""
         wanted = storable(slugs)
-        found = {tag.slug: tag for tag in self.filter(KeyIn("slug", wanted))} if wanted else {}
+        found: dict[str, Any] = (
+            {tag.slug: tag for tag in self.filter(KeyIn("slug", wanted))} if wanted else {}
+        )
         if missing := set(wanted) - found.keys():
             old = self.annotate(old_slug=models.F("old_slugs__slug"))
             found |= {tag.old_slug: tag for tag in old.filter(KeyIn("old_slug", missing))}
         return found
 
-    def bulk_create(self, objs: Iterable["Tag"], *args: Any, **kwargs: Any) -> list["Tag"]:
+    def bulk_create(self, objs: Iterable[Any], *args: Any, **kwargs: Any) -> list[Any]:
         tags = list(objs)
         for tag in tags:
             tag.folded, tag.name = _cleaned(tag.name)
@@ -44,7 +46,7 @@ class TagQuerySet(models.QuerySet["Tag"]):
             prepare_to_write(Tag, using)
             before = dict(self.using(using).values_list("pk", "slug"))
             # By key, since MySQL cannot update a table that a lookup of slugs reads.
-            tags = models.QuerySet(Tag, using=using).filter(KeyIn("pk", before))
+            tags: Any = models.QuerySet(Tag, using=using).filter(KeyIn("pk", before))
             updated = tags.update(**kwargs)
             for tag in tags:
                 tag.save(using=using)
@@ -149,7 +151,7 @@ def _give_free_slugs(tags: Sequence[Tag], using: str) -> None:
     )
     holders: dict[str, str] = {}
     for tag in tags:
-        tag.slug = tag.slug or slug_for(tag.folded)
+        tag.slug = tag.slug or slug_for(tag.name)
     attempts = count()
     while tags:
         slugs = KeyIn("slug", [tag.slug for tag in tags])
@@ -157,4 +159,4 @@ def _give_free_slugs(tags: Sequence[Tag], using: str) -> None:
         tags = [tag for tag in tags if holders.setdefault(tag.slug, tag.folded) != tag.folded]
         attempt = next(attempts)
         for tag in tags:
-            tag.slug = slug_for(tag.folded, attempt)
+            tag.slug = slug_for(tag.name, attempt)

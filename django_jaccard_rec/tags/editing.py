@@ -47,9 +47,9 @@ def merge_tags(tags: Iterable[Tag | str], *, into: Tag | str) -> Tag:
         merged = Tag.objects.using(using).filter(KeyIn("pk", ids))
         freed = list(merged.values_list("slug", flat=True))
         merged.delete()
-        plain = slug_for(kept.folded)
+        plain = slug_for(kept.name)
         holders = Tag.objects.using(using).filter(slug=plain).exclude(pk=kept.pk)
-        if has_suffix(kept.slug, kept.folded) and not holders.exists():
+        if has_suffix(kept.slug, kept.name) and not holders.exists():
             kept.slug = plain
             kept.save(using=using)
         for slug in freed:

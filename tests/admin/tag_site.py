@@ -3,15 +3,25 @@
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
+from django.forms import modelform_factory
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.template import engines
 from django.urls import path
 
 from django_jaccard_rec.admin import FavouriteAdmin, TagAdmin
 from django_jaccard_rec.forms import TaggedModelForm
 from django_jaccard_rec.models import Favourite, Tag
+from tests.admin.site import PostAdmin
 from tests.testapp.models import Book, Category, Page, Post
 
+PUBLIC_PAGE = """<!doctype html><link rel="icon" href="/static/admin/img/search.svg">
+{{ form.media }}
+<form method="post">{% csrf_token %}{{ form }}<input type="submit" name="_save"></form>
+<a href="/office/login/">Home</a>"""
 
-class PostInline(admin.StackedInline):
+
+class PostInline(admin.TabularInline):
     model = Post
     fields = ["title", "tags"]
     extra = 0
@@ -27,7 +37,25 @@ site.register(Page, search_fields=["tags__name"])
 site.register(Book, form=TaggedModelForm)
 site.register(Category, inlines=[PostInline])
 
-urlpatterns = [path("office/", site.urls)]
+guarded = admin.AdminSite(name="guarded")
+guarded.register(Tag, TagAdmin)
+guarded.register(Post, PostAdmin)
+
+
+def public_form(request):
+    form = modelform_factory(Post, fields=["title", "tags"])(request.POST or None)
+    form.fields["tags"].required = True
+    if form.is_valid():
+        form.save()
+        return redirect("/office/login/")
+    return HttpResponse(engines["django"].from_string(PUBLIC_PAGE).render({"form": form}, request))
+
+
+urlpatterns = [
+    path("office/", site.urls),
+    path("guarded/", guarded.urls),
+    path("public/", public_form),
+]
 
 
 def strict_policy(get_response):

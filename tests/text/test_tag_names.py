@@ -68,7 +68,7 @@ def test_any_text_gives_storable_tags_or_a_validation_error(text):
 
 @given(st.text(CHARACTERS, max_size=200))
 def test_a_slug_is_one_plain_part_of_a_path(name):
-    slugs = [slug_for(fold(name), attempt) for attempt in range(3)]
+    slugs = [slug_for(name, attempt) for attempt in range(3)]
     assert len(set(slugs)) == 3
     assert all(re.fullmatch(r"[^\s/?#%.]{1,255}", slug) for slug in slugs)
 
@@ -93,6 +93,11 @@ def test_a_slug_is_one_plain_part_of_a_path(name):
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(ValidationError, match=message):
         parse_tags(text)
+
+
+def test_a_slug_keeps_the_letters_of_its_language():
+    names = ["İzmir Çarşı", "Știință", "کتاب فارسی"]
+    assert list(map(slug_for, names)) == ["izmir-çarşı", "știință", "کتاب-فارسی"]
 
 
 def test_a_name_is_measured_once_composed():

@@ -70,8 +70,11 @@
         const button = (action, text) => {
           const label = this.say(action, name);
           const element = make("button", { type: "button", title: label, ariaLabel: label }, text);
-          // The second click of a double click would land on the token that moved up.
-          element.addEventListener("click", (event) => event.detail < 2 && this[action](name));
+          element.addEventListener("click", (event) => {
+            // The second click of a double click lands on the token that has moved up.
+            if (event.detail < 2) this[action](name);
+            this.entry.focus();
+          });
           return Object.assign(element, { className: `jaccard-rec-${action}`, dir: "auto" });
         };
         return make("span", {}, button("edit", name), button("remove", "×"));
@@ -97,7 +100,6 @@
     remove(name) {
       this.names = this.names.filter((other) => other !== name);
       this.draw();
-      this.entry.focus();
     }
 
     edit(name) {
