@@ -2,50 +2,79 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.db.models import Model
 
-from django_jaccard_rec.db.keys import Key, KeyIn, key_of
+from django_jaccard_rec.db.by_key import load, values_by_key
+from django_jaccard_rec.db.keys import Key, key_of
 from django_jaccard_rec.explanations.because import because_of
 from django_jaccard_rec.explanations.results import Explanation, Part
 from django_jaccard_rec.features.base import Comparison, Shared, Side, counterparts
+from django_jaccard_rec.features.interactions import Dismissals
+from django_jaccard_rec.limits import MAX_COUNT
 from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.models.list_format import Entries
-from django_jaccard_rec.reading.instances import Ranking, Source, load
-from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
+from django_jaccard_rec.reading.instances import Ranking, Source
+from django_jaccard_rec.reading.interactions import chosen_by
 from django_jaccard_rec.reading.personal import recommended_for
 from django_jaccard_rec.reading.related import related_items
 from django_jaccard_rec.reading.stored import OwnedList, item_lists, user_list
 from django_jaccard_rec.recommenders import Recommender
-from django_jaccard_rec.recommenders.arguments import is_personal, recommender_of, target_of
+from django_jaccard_rec.recommenders.arguments import (
+    is_personal,
+    model_of,
+    recommender_of,
+    target_of,
+)
 from django_jaccard_rec.recommenders.visibility import visible
 from django_jaccard_rec.registry import recommender_for
 
-_PERSONAL_PARTS = ("similar_users", "favourites")
+_PERSONAL_PARTS = ("similar_users", "favourites", "popularity")
 
 
-def explain(source: Any, item: Model, *, user: Any = None, as_item: bool = False) -> Explanation:
-    """Why `item` is listed for an object (as `user` reads it) or for a user."""
-    target = recommender_of(item).model
-    # The list is read as any reader reads it, narrowed to this item, so the two cannot disagree.
-    only = target._base_manager.filter(pk=item.pk)
-    if is_personal(source, as_item):
-        listed = recommended_for(source, target, count=1, queryset=only)
+def explain(
+    source: Any, item: Model, *, user: Any = None, as_item: bool = False, name: str = ""
+) -> Explanation:
+    """Why `item` is in a list. The result is false if it is not, or is hidden.
+
+    Args:
+        source: The object whose related items, or the user whose recommendations, are meant.
+        item: The entry to explain.
+        user: The reader of an object's list. `None` is an anonymous one.
+        as_item: Take a user as `source` for an item, where the user model is registered.
+        name: The named list to explain in place of the main one.
+    """
+    subject = _Subject(source, model_of(item), as_item, name)
+    target = recommender_of(item, subject.target.name).model
+    if subject.personal:
+        read = partial(recommended_for, source, target, name=name)
     else:
-        listed = related_items(source, count=1, user=user, queryset=only, model=target)
-    add_explanations(source, target, listed, as_item=as_item)
+        read = partial(related_items, source, user=user, model=target, name=name)
+    # The list is read as any reader reads it, narrowed to this item, so the two cannot disagree.
+    listed = read(count=1, queryset=target._base_manager.filter(pk=item.pk))
+    if listed and listed[0].rec_source == Source.INDIRECT:
+        # It may stand in only for the entries that this narrowing took away.
+        whole = read(count=min(subject.recommender.stored, MAX_COUNT))
+        listed = [each for each in whole if each.pk == listed[0].pk]
+    add_explanations(source, target, listed, as_item=as_item, name=name)
     explanation: Explanation = listed[0].rec_explanation if listed else Explanation()
     return explanation
 
 
 def add_explanations(
-    source: Any, model: type[Model] | str | None, items: Sequence[Any], *, as_item: bool = False
+    source: Any,
+    model: type[Model] | str | None,
+    items: Sequence[Any],
+    *,
+    as_item: bool = False,
+    name: str = "",
 ) -> None:
     """Set `rec_explanation` on what `related_items` or `recommended_for` gave for `source`."""
     if items:
         ranking = {item.pk: (Source(item.rec_source), item.rec_score) for item in items}
-        explanations = _Subject(source, model, as_item).explanations(ranking)
+        explanations = _Subject(source, model, as_item, name).explanations(ranking)
         for item in items:
             item.rec_explanation = explanations[item.pk]
 
@@ -70,10 +99,15 @@ class InspectedList:
 
 
 def inspect_list(
-    source: Any, model: type[Model] | str | None = None, *, user: Any = None, as_item: bool = False
+    source: Any,
+    model: type[Model] | str | None = None,
+    *,
+    user: Any = None,
+    as_item: bool = False,
+    name: str = "",
 ) -> InspectedList:
     """A whole list with its hidden and blocked entries, in constant queries. For staff only."""
-    subject = _Subject(source, model, as_item)
+    subject = _Subject(source, model, as_item, name)
     owned, target = subject.stored(), subject.target.model
     stored_as = Source.RECOMMENDED if subject.personal else Source.SIMILAR
     ranking = OwnedList(entries=owned.entries, pins=owned.pins).ranking(stored_as)
@@ -81,12 +115,10 @@ def inspect_list(
     keys = list(dict.fromkeys([*ranking, *owned.blocks]))
     items = load(target._base_manager.all(), keys)
     shown = visible(subject.target, source if subject.personal else user)
-    shown_keys = set(shown.filter(KeyIn("pk", keys)).values_list("pk", flat=True))
+    shown_keys = values_by_key(shown, keys)
     favourited, dismissed = (
-        keys_of(rows(subject.target, source).filter(KeyIn("item_key", keys)))
-        if subject.personal
-        else set()
-        for rows in (favourites_by, dismissals_by)
+        chosen_by(each, source, keys) if subject.personal else set()
+        for each in (subject.target.fans, Dismissals(target))
     )
     ranks = {key: rank for rank, key in enumerate(owned.entries.keys, start=1)}
     entries = [
@@ -109,15 +141,17 @@ def inspect_list(
 class _Subject:
     """The item or user whose list is being explained."""
 
-    def __init__(self, source: Any, model: type[Model] | str | None, as_item: bool) -> None:
+    def __init__(
+        self, source: Any, model: type[Model] | str | None, as_item: bool, name: str
+    ) -> None:
         self.source = source
         self.personal = is_personal(source, as_item)
         if self.personal:
             if model is None:
                 raise TypeError("Name the model of the user's recommendations, as in model=Post.")
-            self.recommender = self.target = recommender_for(model)
+            self.recommender = self.target = recommender_for(model, name)
         else:
-            self.recommender = recommender_of(source)
+            self.recommender = recommender_of(source, name)
             self.target = target_of(self.recommender, model)
 
     def stored(self) -> OwnedList:
@@ -147,9 +181,16 @@ class _Subject:
                 parts = _personal_parts(scores or [0.0, score])
             else:
                 terms = [each.get(key, Shared()) for each in shared]
-                parts = _feature_parts(self.recommender, score, scores, terms)
+                rest = "indirect" if source is Source.INDIRECT else "earlier"
+                parts = _feature_parts(
+                    self.recommender, Part(kind=rest, score=score), scores, terms
+                )
             found[key] = Explanation(
-                source=source.value, score=score, parts=parts, because=tuple(because.get(key, ()))
+                source=source.value,
+                score=score,
+                parts=parts,
+                because=tuple(because.get(key, ())),
+                verb=self.target.fans.verb,
             )
         return found
 
@@ -179,8 +220,9 @@ def _personal_parts(scores: Sequence[float]) -> tuple[Part, ...]:
 
 
 def _feature_parts(
-    recommender: Recommender, total: float, scores: Sequence[float], shared: Sequence[Shared]
+    recommender: Recommender, whole: Part, scores: Sequence[float], shared: Sequence[Shared]
 ) -> tuple[Part, ...]:
+    """`whole` holds the score if the stored list does not split it by these features."""
     features = recommender.features
     is_current = len(scores) == len(features)
     parts = tuple(
@@ -194,4 +236,4 @@ def _feature_parts(
         )
         for position, (feature, terms) in enumerate(zip(features, shared, strict=True))
     )
-    return parts if is_current else (*parts, Part(kind="earlier", score=total))
+    return parts if is_current else (*parts, whole)

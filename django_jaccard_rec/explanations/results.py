@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from django.utils.translation import gettext
@@ -13,7 +14,7 @@ from django_jaccard_rec.reading.instances import Source
 
 @dataclass(frozen=True, kw_only=True)
 class Part:
-    """One feature's part of a score, or one half of a user's."""
+    """One feature's part of a score, or one of the parts of a user's."""
 
     kind: str
     score: float
@@ -31,6 +32,8 @@ class Part:
             else {
                 "similar_users": gettext("Similar users"),
                 "favourites": gettext("Likeness to favourites"),
+                "popularity": gettext("Popularity"),
+                "indirect": gettext("Likeness to related items"),
                 "earlier": gettext("Features declared at the last run"),
             }.get(self.kind, self.kind)
         )
@@ -45,6 +48,7 @@ class Explanation:
     score: float = 0.0
     parts: tuple[Part, ...] = ()
     because: tuple[Any, ...] = ()
+    verb: Any = field(default=None, compare=False, repr=False)  # The site's own for "favourited".
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -70,14 +74,28 @@ class Explanation:
             return gettext("Not in this list.")
         if self.source == Source.PINNED:
             return gettext("Picked by the editors.")
-        if self.source == Source.POPULAR:
+        largest = max(self.parts, key=attrgetter("score"), default=None)
+        if self.source == Source.POPULAR or (largest and largest.kind == "popularity"):
             return gettext("Popular with readers.")
         if self.because:
             titles = [gettext("“%(title)s”") % {"title": item} for item in self.because]
-            return gettext("Because you favourited %(items)s.") % {"items": listed(titles)}
+            return self._because() % {"items": listed(titles), "verb": self.verb}
+        if sentences := " ".join(self._sentences()):
+            return sentences
         if self.source == Source.SIMILAR:
-            return " ".join(self._sentences()) or gettext("Similar to this one.")
+            return gettext("Similar to this one.")
+        if self.source == Source.INDIRECT:
+            return gettext("Related to similar items.")
+        if self.verb:
+            # Translators: the verb is the site's own, in the past tense, such as "bought".
+            return gettext("Based on what you %(verb)s.") % {"verb": self.verb}
         return gettext("Based on your favourites.")
+
+    def _because(self) -> str:
+        if self.verb:
+            # Translators: the verb is the site's own, in the past tense, such as "bought".
+            return gettext("Because you %(verb)s %(items)s.")
+        return gettext("Because you favourited %(items)s.")
 
     def _shared(self, kind: str) -> tuple[str, ...]:
         names = (name for part in self.parts if part.kind == kind for name in part.shared)
@@ -88,3 +106,13 @@ class Explanation:
             shared = Shared(sum(part.count for part in parts), self._shared(kind))
             if sentence := parts[0].feature.sentence(shared):
                 yield sentence
+
+
+class HistoryExplanation(Explanation):
+    def _because(self) -> str:
+        return gettext("Because you read %(items)s.")
+
+
+class BasketExplanation(Explanation):
+    def _because(self) -> str:
+        return gettext("Goes with %(items)s.")

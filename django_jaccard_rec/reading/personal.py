@@ -3,90 +3,104 @@
 from typing import Any
 
 from django.contrib.auth import get_user_model
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model
 
 from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.features.interactions import Dismissals
 from django_jaccard_rec.models import ListKind
-from django_jaccard_rec.reading.basket import combined
-from django_jaccard_rec.reading.instances import Source, first_of, load, take
-from django_jaccard_rec.reading.interactions import (
-    favourites_by,
-    newest_favourites,
-    without_dismissed,
-    without_favourites,
-)
-from django_jaccard_rec.reading.partitions import within
-from django_jaccard_rec.reading.popular import popular
+from django_jaccard_rec.reading.combining import refill
+from django_jaccard_rec.reading.following import FAVOURITES_READ, like_favourites, up_to_date
+from django_jaccard_rec.reading.instances import Source, with_score
+from django_jaccard_rec.reading.interactions import newest_keys, without
+from django_jaccard_rec.reading.partitions import Within, keep_within
+from django_jaccard_rec.reading.popular import pad
+from django_jaccard_rec.reading.reader import Draft, Reader
 from django_jaccard_rec.reading.stored import user_list
-from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.reading.support import active_users
 from django_jaccard_rec.recommenders.arguments import check_count, narrowed_to
-from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader, visible
+from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader
 from django_jaccard_rec.registry import recommender_for
-
-# A short list is filled from this many of the newest favourites, and from this many partitions.
-_FAVOURITES_READ = 20
-_PARTITIONS_READ = 200
 
 
 def recommended_for(
-    user: Any, model: type[Model] | str, *, count: int = 5, queryset: Narrowing = None
+    user: Any,
+    model: type[Model] | str,
+    *,
+    count: int = 5,
+    queryset: Narrowing = None,
+    name: str = "",
+    within: Within = None,
 ) -> list[Any]:
-    """The items that `user` is most likely to favourite next, best first."""
-    check_count(count)
-    recommender = recommender_for(model)
-    items = visible(recommender, user, narrowed_to(model, queryset))
-    model = recommender.model
-    if not as_reader(user).is_authenticated:
-        ranking = popular(model, items, count) if recommender.pad_recommended else {}
-        return first_of(items, ranking, count)
-    items = without_dismissed(recommender, user, without_favourites(recommender, user, items))
-    owned = user_list(recommender, ListKind.RECOMMENDED, model, key_of(user))
-    found = first_of(items, owned.ranking(Source.RECOMMENDED), count)
-    if len(found) < count and recommender.pad_recommended:
-        items = items.filter(_in_partitions_of(recommender, user))
-        for fill in (_like_favourites, _popular):
-            if len(found) < count:
-                unwanted = {*owned.blocks, *(item.pk for item in found)}
-                found += fill(recommender, user, items, unwanted, count - len(found))
-    return found
+    """The items that `user` is most likely to favourite next, best first.
+
+    Args:
+        user: The reader. `None` is an anonymous one, who gets popular items.
+        model: A registered model, or a label such as "blog.Post".
+        count: The most items to return.
+        queryset: Narrows the items, and decides how they are loaded.
+        name: The named list to read in place of the main one.
+        within: An object whose partition the list keeps to. In a partitioned model, a reader
+            with no favourites gets nothing unless this or `queryset` names one partition.
+    """
+    recommender = recommender_for(model, name)
+    reader = Reader(recommender, user, narrowed_to(model, queryset, recommender), count)
+    draft = Draft()
+    if reader.user.is_authenticated:
+        _fill(reader, draft, within)
+    else:
+        keep_within(reader, draft, within)
+    if recommender.pad_recommended:
+        pad(reader, [draft])
+    return reader.finish(draft)
 
 
-def similar_users(user: Any, model: type[Model] | str, *, count: int = 5) -> list[Any]:
-    """The active users whose favourites are most like those of `user`. Not for public pages."""
+def similar_users(
+    user: Any, model: type[Model] | str, *, count: int = 5, name: str = ""
+) -> list[Any]:
+    """The active users whose favourites are most like those of `user`. Not for public pages.
+
+    `model`, `count` and `name` are as in `recommended_for`.
+    """
     check_count(count)
-    recommender, user_model = recommender_for(model), get_user_model()
+    recommender = recommender_for(model, name)
     if not as_reader(user).is_authenticated:
         return []
-    owned = user_list(recommender, ListKind.SIMILAR_USERS, user_model, key_of(user))
-    users = load(user_model._default_manager.all(), owned.entries.keys)
-    # Tested here, since a user model's `is_active` need not be a column.
-    active = {key: other for key, other in users.items() if other.is_active}
-    return take(active, owned.ranking(Source.SIMILAR), count)
+    owned = user_list(recommender, ListKind.SIMILAR_USERS, get_user_model(), key_of(user))
+    users = active_users(owned.entries.keys)
+    found = [(users[key], score) for key, score in owned.unblocked() if key in users]
+    return [with_score(other, Source.SIMILAR, score) for other, score in found[:count]]
 
 
-def _in_partitions_of(recommender: Recommender, user: Any) -> Q:
-    if not recommender.partition_by:
-        return Q()
-    keys = favourites_by(recommender, user).values("item_key")
-    favourites = recommender.model._base_manager.filter(pk__in=keys).order_by()
-    partitions = favourites.values_list(*recommender.partition_by).distinct()
-    return within(recommender, partitions[:_PARTITIONS_READ])
+def leave_out_dismissed(reader: Reader, draft: Draft) -> None:
+    """Keep what the reader dismissed out of a draft, with all that is the same thing."""
+    dismissals = Dismissals(reader.recommender.model)
+    reader.items = without(dismissals, reader.user, reader.items)
+    if reader.recommender.same_as:
+        places = reader.places(newest_keys(dismissals, reader.user, FAVOURITES_READ))
+        draft.groups.update(place.group for place in places.values() if place.group)
 
 
-def _like_favourites(
-    recommender: Recommender, user: Any, items: QuerySet[Any], unwanted: set[Key], count: int
-) -> list[Any]:
-    keys = newest_favourites(recommender, user, visible(recommender, user), _FAVOURITES_READ)
-    # What was pinned beside a favourite was not pinned for this user, so it loses that name.
-    ranking = {
-        key: (Source.LIKE_FAVOURITES, score)
-        for key, (_, score) in combined(recommender, keys).items()
-        if key not in unwanted
-    }
-    return first_of(items, ranking, count)
+def _fill(reader: Reader, draft: Draft, within: Within) -> None:
+    recommender = reader.recommender
+    owned = user_list(recommender, ListKind.RECOMMENDED, recommender.model, key_of(reader.user))
+    favourites = _leave_out_favourites(reader, draft)
+    keep_within(reader, draft, within)
+    leave_out_dismissed(reader, draft)
+    draft.excluded.update(owned.blocks)
+    ranking = up_to_date(reader, owned, favourites)
+    reader.fill_from_many([(draft, ranking)])
+    if recommender.pad_recommended and reader.is_short(draft):
+        reader.fill_from_many([(draft, like_favourites(reader, favourites))])
+        if recommender.refill:
+            refill(reader, [(draft, ranking)])
 
 
-def _popular(
-    recommender: Recommender, user: Any, items: QuerySet[Any], unwanted: set[Key], count: int
-) -> list[Any]:
-    return first_of(items, popular(recommender.model, items, count, excluding=unwanted), count)
+def _leave_out_favourites(reader: Reader, draft: Draft) -> list[Key]:
+    """The reader's newest favourites. The draft keeps to their partitions."""
+    favourites = newest_keys(reader.recommender.fans, reader.user, FAVOURITES_READ)
+    draft.excluded.update(favourites)
+    if len(favourites) == FAVOURITES_READ:
+        reader.items = without(reader.recommender.fans, reader.user, reader.items)
+    if reader.columns and (places := reader.places(favourites)):
+        draft.keep_beside(places.values())
+    return favourites

@@ -1,36 +1,88 @@
-"""The most favourited items, for lists that would otherwise be short."""
+"""The items that most people have favourited, read or bought."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
-from django.db import connections
-from django.db.models import CharField, Exists, F, Model, OuterRef, QuerySet
-from django.db.models.functions import Cast, Collate
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.utils import timezone
 
-from django_jaccard_rec.db.keys import TEXT, UNIQUE_ID, Key, KeyIn, KeyKind, key_kind, type_id
+from django_jaccard_rec.db.aggregates import by_key
+from django_jaccard_rec.db.joins import SameKey
+from django_jaccard_rec.db.keys import key_kind, type_id
+from django_jaccard_rec.db.ordering import ascending
+from django_jaccard_rec.limits import POPULAR_WINDOWS
 from django_jaccard_rec.models import PopularItem
 from django_jaccard_rec.reading.instances import Ranking, Source
+from django_jaccard_rec.reading.partitions import (
+    Within,
+    in_partitions,
+    keep_within,
+    known_partitions,
+)
+from django_jaccard_rec.reading.reader import Draft, Reader
+from django_jaccard_rec.recommenders.arguments import narrowed_to
+from django_jaccard_rec.recommenders.visibility import Narrowing
+from django_jaccard_rec.registry import recommender_for
 
 
-def popular(
-    model: type[Model], items: QuerySet[Any], count: int, *, excluding: Iterable[Key] = ()
-) -> Ranking:
-    """The `count` most popular of `items` at the last run, in one query."""
-    kind = key_kind(model)
-    rows = PopularItem.objects.filter(
-        Exists(items.filter(pk=OuterRef(kind.column))), model=type_id(model)
-    )
-    if excluded := list(excluding):
-        rows = rows.exclude(KeyIn(kind.column, excluded))
-    by_key = _ascending(kind, connections[rows.db].vendor)
-    keys = rows.order_by("-fans", by_key).values_list(kind.column, flat=True)[:count]
-    return dict.fromkeys(keys, (Source.POPULAR, 0.0))
+def popular_items(
+    model: type[Model] | str,
+    days: int | None = None,
+    *,
+    count: int = 5,
+    user: Any = None,
+    queryset: Narrowing = None,
+    name: str = "",
+    within: Within = None,
+) -> list[Any]:
+    """The items that most people favourited, visited or bought, as of the last run.
+
+    Args:
+        model: A registered model, or a label such as "blog.Post".
+        days: Count only so many recent days, from 1 to 365. The default is all time.
+        count: The most items to return.
+        user: The reader, for `visible_to()`. `None` is an anonymous one.
+        queryset: Narrows the items, and decides how they are loaded.
+        name: The named list whose sources of behaviour count.
+        within: An object that says which partition is meant. A partitioned model gives
+            nothing unless this or `queryset` does.
+    """
+    if days is not None and (not isinstance(days, int) or isinstance(days, bool)):
+        raise TypeError(f"days must be a whole number, such as days=7, not {days!r}.")
+    if days is not None and not 1 <= days <= POPULAR_WINDOWS[-1]:
+        raise ValueError(f"days must be from 1 to {POPULAR_WINDOWS[-1]}, not {days}.")
+    recommender = recommender_for(model, name)
+    reader = Reader(recommender, user, narrowed_to(model, queryset, recommender), count)
+    draft = Draft()
+    keep_within(reader, draft, within)
+    pad(reader, [draft], days=days, order="-fans")
+    return reader.finish(draft)
 
 
-def _ascending(kind: KeyKind, vendor: str) -> F | Cast | Collate:
-    """Orders keys as Python does, so that ties fall the same way on every database."""
-    if kind is TEXT and vendor == "postgresql":
-        return Collate(kind.column, "C")  # Not by the server's locale.
-    if kind is UNIQUE_ID and vendor == "mysql":
-        return Cast(kind.column, CharField())  # MariaDB sorts some UUIDs by their last segment.
-    return F(kind.column)
+def pad(
+    reader: Reader, drafts: Iterable[Draft], *, days: int | None = None, order: str = "-score"
+) -> None:
+    """Fill short drafts with popular items: one query for each partition, and one more."""
+    lists: list[tuple[Draft, Ranking]] = []
+    short = by_key((repr(draft.partitions), draft) for draft in drafts if reader.is_short(draft))
+    for alike in short.values():
+        if partitions := known_partitions(reader, alike[0].partitions):
+            enough = max(reader.room(d) + len(d.excluded) + len(d.groups) for d in alike)
+            keys = _popular_keys(reader, in_partitions(reader, partitions), days, order)
+            ranking = dict.fromkeys(keys[:enough], (Source.POPULAR, 0.0))
+            lists += [(draft, ranking) for draft in alike]
+    reader.fill(lists)
+
+
+def _popular_keys(reader: Reader, items: QuerySet[Any], days: int | None, order: str) -> Any:
+    recommender = reader.recommender
+    kind = key_kind(recommender.model)
+    conditions = {"model": type_id(recommender.model), "name": recommender.name, "days": 0}
+    if days:
+        # Runs count a few windows. The next longer one ranks the items that qualify in this one.
+        conditions["days"] = next(window for window in POPULAR_WINDOWS if window >= days)
+        conditions["backed_at__gte"] = timezone.now() - timedelta(days=days)
+    is_shown = Exists(items.filter(SameKey(F("pk"), OuterRef(kind.column))))
+    rows = PopularItem.objects.filter(is_shown, **conditions)
+    return rows.order_by(order, ascending(kind, rows.db)).values_list(kind.column, flat=True)

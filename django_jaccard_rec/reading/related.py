@@ -4,29 +4,27 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 
 from django_jaccard_rec.db.aggregates import by_key
-from django_jaccard_rec.db.keys import Key, KeyIn, key_of
-from django_jaccard_rec.reading.instances import Source, first_of, load, take
-from django_jaccard_rec.reading.partitions import Partition, PartitionCheck, within
-from django_jaccard_rec.reading.popular import popular
-from django_jaccard_rec.reading.stored import OwnedList, item_lists
+from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.db.routing import is_at_home
+from django_jaccard_rec.reading.combining import refill
+from django_jaccard_rec.reading.instances import Source
+from django_jaccard_rec.reading.popular import pad
+from django_jaccard_rec.reading.reader import Draft, Place, Reader
+from django_jaccard_rec.reading.stored import item_lists
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import (
     as_objects,
     check_count,
-    model_of,
     narrowed_to,
     recommender_of,
     target_of,
 )
-from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader, visible
-from django_jaccard_rec.registry import recommender_for
+from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader
 
 _PREFETCHED = "_jaccard_rec_prefetched"
-# Each deferred partition value costs a subquery, and databases limit the width of a row.
-_MOST_DEFERRED = 500
 
 
 def related_items(
@@ -36,16 +34,29 @@ def related_items(
     user: Any = None,
     queryset: Narrowing = None,
     model: type[Model] | str | None = None,
+    name: str = "",
 ) -> list[Any]:
-    """The items most like `obj` that `user` may see, best first."""
+    """The items most like `obj` that `user` may see, best first.
+
+    Args:
+        obj: A saved object of a registered model.
+        count: The most items to return.
+        user: The reader, for `visible_to()`. `None` is an anonymous one.
+        queryset: Narrows the items, and decides how they are loaded.
+        model: The model of the items, if it is not that of `obj`: one of `relates_to`, or a child.
+        name: The named list to read in place of the main one.
+    """
     check_count(count)
-    source = recommender_of(obj)
-    target, queryset = target_of(source, model), narrowed_to(model, queryset)
+    source = recommender_of(obj, name)
+    target = target_of(source, model)
+    queryset = narrowed_to(model, queryset, target)
     if prefetched := obj.__dict__.get(_PREFETCHED):
-        fetched, items = prefetched.get(_question(obj, target, user, queryset), (-1, []))
+        fetched, items = prefetched.get(_question(obj, source, target, user, queryset), (-1, []))
         if count <= fetched:
             return list(items[:count])
-    return _lists(source, target, [obj], visible(target, user, queryset), count)[0]
+    if not is_at_home(obj):
+        return []
+    return _lists(source, Reader(target, user, queryset, count), [key_of(obj)])[0]
 
 
 def prefetch_related_items(
@@ -55,33 +66,32 @@ def prefetch_related_items(
     user: Any = None,
     queryset: Narrowing = None,
     model: type[Model] | str | None = None,
+    name: str = "",
 ) -> None:
-    """Read the lists of all `objs` at once, for `related_items` calls with the same arguments."""
+    """Read the lists of all `objs` at once, and keep them on the objects.
+
+    `count`, `user`, `queryset`, `model` and `name` are those of the `related_items` calls to come.
+    """
     check_count(count)
-    groups = by_key((recommender_of(obj), obj) for obj in as_objects(objs))
-    for source, owners in groups.items():
-        target, queryset = target_of(source, model), narrowed_to(model, queryset)
-        lists = _lists(source, target, owners, visible(target, user, queryset), count)
+    served = [(recommender_of(obj, name), obj) for obj in as_objects(objs)]
+    for source, owners in by_key(pair for pair in served if is_at_home(pair[1])).items():
+        target = target_of(source, model)
+        narrowing = narrowed_to(model, queryset, target)
+        lists = _lists(source, Reader(target, user, narrowing, count), [*map(key_of, owners)])
         for obj, items in zip(owners, lists, strict=True):
             prefetched = obj.__dict__.setdefault(_PREFETCHED, _Prefetched())
-            prefetched[_question(obj, target, user, queryset)] = count, items
+            prefetched[_question(obj, source, target, user, narrowing)] = count, items
 
 
-def score_unsaved(
-    obj: Model,
-    *,
-    tags: Iterable[str] = (),
-    count: int = 5,
-    user: Any = None,
-    queryset: Narrowing = None,
-) -> list[Any]:
-    """The items most like an object that need not be saved. Reads every item: for scripts."""
-    from django_jaccard_rec.pipeline.unsaved import nearest
-
-    check_count(count)
-    recommender = recommender_for(model_of(obj))
-    ranking = {key: (Source.SIMILAR, score) for key, score in nearest(recommender, obj, tags)}
-    return first_of(visible(recommender, user, queryset), ranking, count)
+def outside_list(
+    source: Recommender, target: Recommender, owner: Model, keys: Sequence[Key]
+) -> set[Key]:
+    """Those of `target`'s keys that a partition or `same_as` keeps out of `owner`'s list."""
+    reader = Reader(target, None)
+    if not reader.columns:
+        return set()
+    (draft,) = _drafts(source, reader, [key_of(owner)])
+    return {key for key, place in reader.places(keys).items() if not draft.admits(place)}
 
 
 class _Prefetched(dict[tuple[Any, ...], tuple[int, list[Any]]]):
@@ -90,71 +100,43 @@ class _Prefetched(dict[tuple[Any, ...], tuple[int, list[Any]]]):
         return _Prefetched, ()
 
 
-def _question(obj: Model, target: Recommender, user: Any, queryset: Narrowing) -> tuple[Any, ...]:
+def _question(
+    obj: Model, source: Recommender, target: Recommender, user: Any, queryset: Narrowing
+) -> tuple[Any, ...]:
     """All that a list depends on. QuerySets compare by identity."""
-    return obj.pk, target, as_reader(user).pk, queryset
+    return obj.pk, source, target, as_reader(user).pk, queryset
 
 
-def _lists(
-    source: Recommender,
-    target: Recommender,
-    owners: Sequence[Model],
-    items: QuerySet[Any],
-    count: int,
-) -> list[list[Any]]:
-    check = PartitionCheck(source, owners) if source.partition_by and target is source else None
-    if check and len(check.deferred) > _MOST_DEFERRED:
-        halves = owners[: len(owners) // 2], owners[len(owners) // 2 :]
-        return [found for half in halves for found in _lists(source, target, half, items, count)]
-    keys = [key_of(owner) for owner in owners]
-    stored = item_lists(source, target.model, keys)
+def _lists(source: Recommender, reader: Reader, keys: Sequence[Key]) -> list[list[Any]]:
+    stored = item_lists(source, reader.recommender.model, keys)
     rankings = [stored[key].ranking(Source.SIMILAR) for key in keys]
-    if check is None and len(owners) == 1:
-        lists = [first_of(items, rankings[0], count)]
-    else:
-        loaded = load(check.annotate(items) if check else items, set(chain(*rankings)))
-        if check:
-            rankings = [
-                {
-                    key: entry
-                    for key, entry in ranking.items()
-                    if key in loaded
-                    and (entry[0] is Source.PINNED or check.matches(owner, loaded[key]))
-                }
-                for owner, ranking in zip(owners, rankings, strict=True)
-            ]
-        lists = [take(loaded, ranking, count) for ranking in rankings]
+    if reader.columns and reader.recommender is source:
+        reader.load(chain(keys, *rankings))  # The owners' places come at no extra query.
+    drafts = _drafts(source, reader, keys)
+    for key, draft in zip(keys, drafts, strict=True):
+        draft.excluded.update(stored[key].blocks)
+    lists = list(zip(drafts, rankings, strict=True))
+    reader.fill(lists)
+    if source.refill:
+        refill(reader, lists)
     if source.pad_related:
-        short = [pair for pair in zip(keys, lists, strict=True) if len(pair[1]) < count]
-        _pad(source, target, short, stored, items, count)
-    return lists
+        pad(reader, drafts)
+    return [reader.finish(draft) for draft in drafts]
 
 
-def _pad(
-    source: Recommender,
-    target: Recommender,
-    short: list[tuple[Key, list[Any]]],
-    stored: dict[Key, OwnedList],
-    items: QuerySet[Any],
-    count: int,
-) -> None:
-    """Fill lists with popular items: one query for each partition, and two more."""
-    partitions: dict[Key, Partition] = {}
-    if short and source.partition_by and len(source.partition_by) == len(target.partition_by):
-        owners = source.model._base_manager.filter(KeyIn("pk", [key for key, _ in short]))
-        partitions = {row[0]: row[1:] for row in owners.values_list("pk", *source.partition_by)}
-    # Enough to fill any of the lists after leaving out its owner and its blocks.
-    enough = count + 1 + max((len(stored[key].blocks) for key, _ in short), default=0)
-    best = {
-        partition: popular(
-            target.model, items.filter(within(target, [partition] if partition else [])), enough
-        )
-        for partition in {partitions.get(key) for key, _ in short}
-    }
-    loaded = load(items, set(chain(*best.values())))
-    for key, found in short:
-        unwanted = {*stored[key].blocks, *(item.pk for item in found)}
-        if target is source:
-            unwanted.add(key)
-        ranking = {k: entry for k, entry in best[partitions.get(key)].items() if k not in unwanted}
-        found += take(loaded, ranking, count - len(found))
+def _drafts(source: Recommender, reader: Reader, keys: Sequence[Key]) -> list[Draft]:
+    is_own = reader.recommender is source
+    drafts = [Draft({key} if is_own else set()) for key in keys]
+    owners = reader if is_own or not reader.partition_columns else Reader(source, None)
+    if owners.columns and owners.recommender is source:
+        places = owners.places(keys)
+        for key, draft in zip(keys, drafts, strict=True):
+            own = [places[key]] if key in places else []
+            draft.keep_beside(own if is_own else [_across(place, reader) for place in own])
+    return drafts
+
+
+def _across(place: Place, reader: Reader) -> Place:
+    """As much of an item's place as another model's items can share."""
+    shared = place.partition.keys() & reader.partition_columns.keys()
+    return Place({name: place.partition[name] for name in sorted(shared)}, None)

@@ -7,13 +7,15 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from django.db import connections, router
 from django.db.models import Model
 
 from django_jaccard_rec.db.keys import Key, key_kind, link_type_id
-from django_jaccard_rec.models import ListKind, Override, StoredList
+from django_jaccard_rec.db.look_ups import among, fetch, one_row_each
+from django_jaccard_rec.models import ListKind, Override, RunResult, StoredList
 from django_jaccard_rec.models.list_format import Entries, decode, target_id
 from django_jaccard_rec.reading.instances import Ranking, Source
 from django_jaccard_rec.recommenders import Recommender
@@ -32,12 +34,14 @@ class OwnedList:
 
     def ranking(self, source: Source) -> Ranking:
         """Pins, then the entries that are not blocked."""
-        pairs = zip(self.entries.keys, self.entries.scores, strict=True)
-        ranking = {key: (source, score) for key, score in pairs}
-        for key in self.blocks:
-            ranking.pop(key, None)
+        ranking = {key: (source, score) for key, score in self.unblocked()}
         pinned = {key: (Source.PINNED, ranking.pop(key, (source, 0.0))[1]) for key in self.pins}
         return pinned | ranking if pinned else ranking
+
+    def unblocked(self) -> Iterable[tuple[Key, float]]:
+        """The keys and scores of the entries that are not blocked."""
+        pairs = zip(self.entries.keys, self.entries.scores, strict=True)
+        return [pair for pair in pairs if pair[0] not in self.blocks] if self.blocks else pairs
 
 
 def item_lists(
@@ -48,23 +52,14 @@ def item_lists(
         return {}
     connection = connections[router.db_for_read(StoredList)]
     texts = [str(key) for key in keys]
-    if connection.vendor == "sqlite" and len(texts) > 1:
-        among, owners = "IN (SELECT value FROM json_each(%s))", [json.dumps(texts)]
-    else:
-        among, owners = f"IN ({', '.join(['%s'] * len(texts))})", texts
     lists_sql, overrides_sql = _selects(connection.alias)
     address = [recommender.list_id, ListKind.RELATED.value, target_id(target)]
-    if connection.vendor == "postgresql" and len(texts) > 1:
-        # With IN it reads all of the model's lists until they are analysed. The LIMIT keeps it
-        # from turning these look-ups back into such a join.
-        each = f"LATERAL ({lists_sql} AND owner = wanted LIMIT 1) AS list"
-        sql, params = f"SELECT list.* FROM unnest(%s::text[]) AS wanted, {each}", [texts, *address]
-    else:
-        sql, params = f"{lists_sql} AND owner {among}", [*address, *owners]
-    sql += f" UNION ALL {overrides_sql} AND source_type_id = %s AND source_key {among}"
-    params += [link_type_id(target), recommender.name, link_type_id(recommender.model), *owners]
+    sql, params = one_row_each(connection, (lists_sql, address), "owner", texts)
+    sources, values = among(connection, "source_key", texts)
+    sql += f" UNION ALL {overrides_sql} AND source_type_id = %s AND {sources}"
+    params += [link_type_id(target), recommender.name, link_type_id(recommender.model), *values]
     lists = {text: OwnedList() for text in texts}
-    _fill(lists, target, _rows(connection, sql, params))
+    _fill(lists, target, fetch(connection, sql, params))
     return dict(zip(keys, map(lists.__getitem__, texts), strict=True))
 
 
@@ -80,8 +75,17 @@ def user_list(recommender: Recommender, kind: ListKind, target: type[Model], key
         params += [link_type_id(target), recommender.name, user_key]
     owned = OwnedList()
     # A user's overrides have a blank source key.
-    _fill({str(key): owned, "": owned}, target, _rows(connection, sql, params))
+    _fill({str(key): owned, "": owned}, target, fetch(connection, sql, params))
     return owned
+
+
+def estimates_of(recommender: Recommender) -> dict[str, Any]:
+    """What the last full run estimated from the site's data."""
+    connection = connections[router.db_for_read(RunResult)]
+    table = connection.ops.quote_name(RunResult._meta.db_table)
+    sql = f"SELECT estimates FROM {table} WHERE recommender = %s"
+    rows = fetch(connection, sql, [recommender.list_id])
+    return dict(json.loads(rows[0][0])) if rows else {}
 
 
 @cache
@@ -97,17 +101,11 @@ def _selects(using: str) -> tuple[str, str]:
     )
 
 
-def _rows(connection: Any, sql: str, params: list[Any]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return sorted(cursor.fetchall(), key=lambda row: row[0])
-
-
 def _fill(
     lists: dict[str, OwnedList], target: type[Model], rows: Iterable[tuple[Any, ...]]
 ) -> None:
     kind = key_kind(target)
-    for _, owner, *packed, action, item_key in rows:
+    for _, owner, *packed, action, item_key in sorted(rows, key=itemgetter(0)):
         owned = lists[owner]
         if item_key is None:
             owned.entries, owned.computed = decode(kind, *packed), True

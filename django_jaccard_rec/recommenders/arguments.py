@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from django.apps import apps
@@ -10,10 +11,10 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Model
 
 from django_jaccard_rec.db.keys import Key, key_kind
-from django_jaccard_rec.limits import MAX_COUNT
+from django_jaccard_rec.limits import MAX_COUNT, MAX_KEY_LENGTH
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.visibility import Narrowing
-from django_jaccard_rec.registry import recommender_for
+from django_jaccard_rec.registry import find_recommender, recommender_for
 
 
 def check_count(count: Any) -> None:
@@ -27,9 +28,9 @@ def is_saved(obj: Model) -> bool:
     return obj.pk is not None and not obj._state.adding
 
 
-def recommender_of(obj: Model) -> Recommender:
+def recommender_of(obj: Model, name: str = "") -> Recommender:
     """The recommender that serves a saved object."""
-    recommender = recommender_for(model_of(obj))
+    recommender = recommender_for(model_of(obj), name)
     if not is_saved(obj):
         raise ValueError(
             f"This {obj._meta.label} is not saved, so it has no stored list. Save it first or, "
@@ -40,22 +41,39 @@ def recommender_of(obj: Model) -> Recommender:
 
 def target_of(source: Recommender, model: type[Model] | str | None) -> Recommender:
     """The recommender of the entries, in a list of `model` items related to one of `source`'s."""
-    target = source if model is None else recommender_for(model)
-    if target is not source and target not in map(recommender_for, source.relates_to):
-        label = target.model._meta.label
-        raise ValueError(
-            f"{source.model._meta.label} is not related to {label}. Add {label!r} to "
-            f"{type(source).__name__}.relates_to and run recompute_recommendations."
-        )
-    return target
+    if model is None:
+        return source
+    asked = model_class(model)
+    if find_recommender(asked, source.name) is source:
+        return source
+    for target in map(recommender_for, source.relates_to):
+        if find_recommender(asked, target.name) is target:
+            return target
+    label = recommender_for(asked).label
+    raise ValueError(
+        f"{source.label} is not related to {label}. Add {label!r} to "
+        f"{type(source).__name__}.relates_to and run recompute_recommendations."
+    )
 
 
-def narrowed_to(model: type[Model] | str | None, queryset: Narrowing) -> Narrowing:
+def model_class(model: type[Model] | str) -> type[Model]:
+    """The model that a class or a label names, which may be the child of a registered one."""
+    with suppress(LookupError, ValueError):
+        model = apps.get_model(model.partition(":")[0].strip()) if isinstance(model, str) else model
+    if isinstance(model, type) and issubclass(model, Model):
+        return model
+    return recommender_for(model).model  # It says what is wrong.
+
+
+def narrowed_to(
+    model: type[Model] | str | None, queryset: Narrowing, recommender: Recommender | None = None
+) -> Narrowing:
     """Narrow to `model` when it is served by its parent's recommender."""
     if model is None or queryset is not None:
         return queryset
-    asked = apps.get_model(model.strip()) if isinstance(model, str) else model
-    return None if asked is recommender_for(asked).model else asked._default_manager
+    asked = model_class(model)
+    served = (recommender or recommender_for(model)).model
+    return None if asked is served else asked._default_manager
 
 
 def parse_key(model: type[Model], text: str) -> Key | None:
@@ -64,9 +82,10 @@ def parse_key(model: type[Model], text: str) -> Key | None:
     try:
         key = kind.parse(text)
         kind.pack([key])
+        text.encode()
     except (ValueError, struct.error):
         return None
-    return None if "\x00" in text else key
+    return None if "\x00" in text or len(text) > MAX_KEY_LENGTH else key
 
 
 def as_objects(objs: Iterable[Model]) -> list[Model]:

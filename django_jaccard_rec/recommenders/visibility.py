@@ -6,6 +6,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
 
+from django_jaccard_rec.db.internals import filters_on_window
 from django_jaccard_rec.db.keys import root_model
 from django_jaccard_rec.recommenders.partitions import implied_partitions
 
@@ -20,15 +21,23 @@ def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -
 
     `queryset` narrows them, and decides how they are loaded.
     """
-    model, name = recommender.model, type(recommender).__name__
-    public = public_items(recommender)
+    return narrowed(recommender, shown_to(recommender, public_items(recommender), user), queryset)
+
+
+def shown_to(recommender: "Recommender", public: QuerySet[Any], user: Any) -> QuerySet[Any]:
     items = recommender.visible_to(public, as_reader(user))
-    if items is not public:
-        items = _settled(items, model, f"{name}.visible_to()")
+    if items is public:
+        return items
+    return _settled(items, recommender.model, f"{type(recommender).__name__}.visible_to()")
+
+
+def narrowed(
+    recommender: "Recommender", items: QuerySet[Any], queryset: Narrowing
+) -> QuerySet[Any]:
     if queryset is not None:
         # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
         allowed = Exists(items.filter(pk=OuterRef("pk")))
-        items = _checked(queryset, model, "queryset=", TypeError).filter(allowed)
+        items = _checked(queryset, recommender.model, "queryset=", TypeError).filter(allowed)
     return items.distinct() if _repeats_rows(items) else items
 
 
@@ -49,7 +58,7 @@ def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
     """What a recommender gave, in a form that further filters can only narrow."""
     queryset = _checked(items, model, origin, ImproperlyConfigured)
     # "The newest of each" is chosen after filtering, so a filter could promote a hidden row.
-    if queryset.query.distinct_fields or queryset.query.where.contains_over_clause:
+    if queryset.query.distinct_fields or filters_on_window(queryset):
         implied = implied_partitions(queryset)
         queryset = queryset.model._base_manager.filter(pk__in=queryset.values("pk"))
         return implied.attach(queryset) if implied else queryset

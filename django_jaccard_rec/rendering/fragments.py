@@ -22,14 +22,16 @@ class Fragment:
     model: type[Model]
     context: dict[str, Any] | None
     value: Any = None
+    list_name: str = ""
 
     def render(self) -> SafeString:
         if self.context is None:
             return SafeString()
         meta = self.model._meta
         folders = (f"jaccard_rec/{meta.app_label}/{meta.model_name}", "jaccard_rec")
+        files = [f"{self.name}_{self.list_name}", self.name] if self.list_name else [self.name]
+        names = [f"{folder}/{file}.html" for file in files for folder in folders]
         # Given no request, which would run the site's context processors for every button.
-        names = [f"{folder}/{self.name}.html" for folder in folders]
         return SafeString(render_to_string(names, self.context))
 
 

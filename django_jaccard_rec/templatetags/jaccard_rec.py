@@ -1,37 +1,37 @@
 """`{% load jaccard_rec %}`. The work is done in `rendering`."""
 
 from collections.abc import Callable
+from functools import wraps
+from operator import attrgetter
 from typing import Any
 
 from django import template
 from django.template.base import Parser, Token
-from django.template.library import SimpleNode
 
 from django_jaccard_rec import rendering
 
 register = template.Library()
 
 
-class FragmentNode(template.Node):
-    """Renders a fragment or, after `as`, hands over its value."""
-
-    def __init__(self, call: SimpleNode) -> None:
-        self.call = call
-
-    def render(self, context: template.Context) -> str:
-        args, kwargs = self.call.get_resolved_arguments(context)
-        fragment: rendering.Fragment = self.call.func(*args, **kwargs)
-        if self.call.target_var is None:
-            return fragment.render()
-        context[self.call.target_var] = fragment.value
-        return ""
-
-
 def _register_fragment(function: Callable[..., rendering.Fragment]) -> None:
-    # simple_tag parses and checks the arguments; only what becomes of the result differs.
-    register.simple_tag(function, takes_context=True)
-    parse: Callable[[Parser, Token], Any] = register.tags[function.__name__]
-    register.tag(function.__name__, lambda parser, token: FragmentNode(parse(parser, token)))
+    """A tag that renders the function's fragment or, after `as`, hands over its value."""
+    rendered = _simple_tag(function, rendering.Fragment.render)
+    assigned = _simple_tag(function, attrgetter("value"))
+
+    def parse(parser: Parser, token: Token) -> Any:
+        return (assigned if token.split_contents()[-2:-1] == ["as"] else rendered)(parser, token)
+
+    register.tag(function.__name__, parse)
+
+
+def _simple_tag(function: Callable[..., Any], result: Callable[[Any], Any]) -> Callable[..., Any]:
+    @wraps(function)  # So that Django checks a template's arguments against its signature.
+    def tag(*args: Any, **options: Any) -> Any:
+        return result(function(*args, **options))
+
+    library = template.Library()
+    library.simple_tag(tag, takes_context=True)
+    return library.tags[function.__name__]
 
 
 for _function in rendering.FRAGMENTS:

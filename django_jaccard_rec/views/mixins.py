@@ -7,6 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.views.generic.base import ContextMixin
 
+from django_jaccard_rec.reading.partitions import CurrentPage
 from django_jaccard_rec.reading.personal import recommended_for
 from django_jaccard_rec.reading.related import related_items
 
@@ -18,6 +19,7 @@ class RelatedItemsMixin(ContextMixin):
     object: Any
     related_items_count = 5
     related_items_model: type[Model] | str | None = None
+    related_items_name = ""
 
     def get_related_items_queryset(self) -> QuerySet[Any] | None:
         return None
@@ -29,6 +31,7 @@ class RelatedItemsMixin(ContextMixin):
             user=getattr(self.request, "user", None),
             queryset=self.get_related_items_queryset(),
             model=self.related_items_model,
+            name=self.related_items_name,
         )
         return super().get_context_data(**{"related_items": items, **kwargs})
 
@@ -39,6 +42,7 @@ class RecommendedItemsMixin(ContextMixin):
     request: HttpRequest
     recommended_items_count = 5
     recommended_items_model: type[Model] | str | None = None
+    recommended_items_name = ""
 
     def get_recommended_items_queryset(self) -> QuerySet[Any] | None:
         return None
@@ -54,5 +58,7 @@ class RecommendedItemsMixin(ContextMixin):
             model,
             count=self.recommended_items_count,
             queryset=self.get_recommended_items_queryset(),
+            name=self.recommended_items_name,
+            within=CurrentPage(self.request, [getattr(self, "object", None)]),
         )
         return super().get_context_data(**{"recommended_items": items, **kwargs})

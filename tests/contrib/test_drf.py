@@ -4,11 +4,12 @@ from rest_framework.permissions import DjangoModelPermissionsOrAnonReadOnly
 from rest_framework.test import APIClient
 
 from django_jaccard_rec.contrib.drf import RecommendationsMixin, TaggedSerializerMixin
+from django_jaccard_rec.features import Values
 from django_jaccard_rec.limits import MAX_TAG_LENGTH
 from django_jaccard_rec.models import Dismissal, Favourite
 from django_jaccard_rec.shortcuts import tags_of
 from tests.factories import PostFactory, UserFactory
-from tests.reading.helpers import change, favourites, hide
+from tests.reading.helpers import change, crowd, favourites, hide, recompute
 from tests.testapp.models import Book, Post
 
 TOO_LONG = "x" * (MAX_TAG_LENGTH + 1)
@@ -31,6 +32,12 @@ class PostViewSet(RecommendationsMixin, viewsets.ModelViewSet):
     queryset = Post.objects.prefetch_related("tags")
     serializer_class = PostSerializer
     permission_classes = [DjangoModelPermissionsOrAnonReadOnly]
+    allow_reasons = True
+
+
+class DefaultViewSet(RecommendationsMixin, viewsets.GenericViewSet):
+    queryset = Post.objects.all()
+    serializer_class = PostSerializer
 
 
 class BookViewSet(viewsets.ModelViewSet):
@@ -40,6 +47,7 @@ class BookViewSet(viewsets.ModelViewSet):
 
 router = routers.SimpleRouter()
 router.register("posts", PostViewSet)
+router.register("default", DefaultViewSet, basename="default")
 router.register("books", BookViewSet)
 urlpatterns = router.urls
 
@@ -75,6 +83,41 @@ def test_recommended(api, posts):
     api.force_authenticate(favourites(UserFactory(), posts[0]))
     hide(posts[1])
     assert titles(api.get("/posts/recommended/", {"count": 2, "reasons": 1})) == ["p2", "p3"]
+
+
+def test_a_caller_cannot_get_reasons_unless_the_viewset_allows_them(api, posts):
+    api.force_authenticate(favourites(UserFactory(), posts[0]))
+    for action in (f"{posts[0].pk}/related", "recommended", "recommended_from"):
+        options = {"reasons": "true", "history": posts[0].pk}
+        assert "rec_reason" in api.get(f"/posts/{action}/", options).json()[0]
+        assert "rec_reason" not in api.get(f"/default/{action}/", options).json()[0]
+
+
+def test_recommended_from_takes_keys_and_skips_junk(api, posts):
+    url, keys = "/posts/recommended_from/", [posts[0].pk, "junk", posts[1].pk]
+    for history in (keys, ", ".join(map(str, keys))):
+        assert titles(api.get(url, {"history": history})) == ["p2", "p3", "p4"]
+    entry = api.get(url, {"history": posts[0].pk, "reasons": 1}).json()[0]
+    assert entry["rec_reason"] == "Because you read “p0”."
+    assert api.get(url).json() == []
+    assert api.get(url, {"history": [*range(201)]}).status_code == 400
+
+
+def test_popular(api, posts):
+    crowd(posts[2])
+    recompute()
+    assert titles(api.get("/posts/popular/")) == titles(api.get("/posts/popular/?days=7")) == ["p2"]
+    assert list(api.get("/posts/popular/?days=0").json()) == ["days"]
+
+
+def test_a_named_list(api, posts, declare):
+    declare(Post, name="titled", features=[Values("title")])
+    PostFactory(title="p0")
+    recompute()
+    url = f"/posts/{posts[0].pk}/related/"
+    assert titles(api.get(url, {"name": "titled", "reasons": 1})) == ["p0"]
+    response = api.get(url, {"name": "other"})
+    assert (response.status_code, response.json()) == (400, {"name": ["There is no such list."]})
 
 
 @pytest.mark.parametrize("count", ["x", -1, 201])

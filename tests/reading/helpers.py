@@ -1,7 +1,7 @@
 from django.core.management import call_command
 
 from django_jaccard_rec.shortcuts import favourite, tags_of
-from tests.factories import PostFactory
+from tests.factories import PostFactory, UserFactory
 from tests.testapp.models import Post
 
 
@@ -33,3 +33,8 @@ def hide(obj):
 
 def sources(items):
     return [item.rec_source for item in items]
+
+
+def crowd(*objs, size=3):
+    """Enough fans of all these items for them to count."""
+    return [favourites(user, *objs) for user in UserFactory.create_batch(size)]

@@ -1,0 +1,136 @@
+"""What every kind of list has in common: refilling, `same_as`, `rerank` and names."""
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+
+from django_jaccard_rec.features import Tags, Values
+from django_jaccard_rec.recommenders import PlainRecommender
+from django_jaccard_rec.registry import NotRegistered
+from django_jaccard_rec.shortcuts import (
+    block,
+    dismiss,
+    explain,
+    pin,
+    popular_items,
+    prefetch_related_items,
+    recommended_for,
+    recommended_from,
+    related_items,
+    score_unsaved,
+)
+from tests.factories import PostFactory, UserFactory
+from tests.queries import statements
+from tests.reading.helpers import change, crowd, favourites, hide, recompute, sources, tagged
+from tests.testapp.models import Post
+
+
+def chain_of(length):
+    """Each post shares a tag with the next."""
+    posts = [tagged(f"t{n} t{n + 1}") for n in range(length)]
+    recompute()
+    return posts
+
+
+@pytest.mark.parametrize("partition_by", [[], ["language"]])
+def test_a_hidden_entry_is_replaced_from_its_own_list(declare, partition_by):
+    declare(Post, features=[Tags()], partition_by=partition_by)
+    first, second, third, _ = chain_of(4)
+    assert related_items(first) == [second]
+    assert not explain(first, third)
+    assert related_items(first, queryset=Post.objects.exclude(pk=second.pk)) == [third]
+    hide(second)
+    assert sources(related_items(first)) == ["indirect"]
+    assert related_items(first) == recommended_from([first]) == [third]
+    assert str(explain(first, third)) == "Related to similar items."
+    block(first, third)
+    assert related_items(first) == recommended_from([first]) == []
+
+
+def test_a_blocked_entry_leads_nowhere_and_nor_does_a_plain_list(declare):
+    declare(Post, features=[Tags()])
+    first, second, third = chain_of(3)
+    block(first, second)
+    assert related_items(first) == []
+    declare(Post, PlainRecommender, features=[Tags()])
+    hide(second)
+    assert related_items(third) == []
+
+
+def test_refilling_any_number_of_lists_takes_constant_queries(declare, warm):
+    declare(Post, features=[Tags()])
+    posts = chain_of(60)
+    for post in posts[1::2]:
+        hide(post)
+    shown = posts[::2]
+    assert len(statements(lambda: related_items(shown[3]))) == 4
+    assert len(statements(lambda: prefetch_related_items(shown))) == 5
+    assert all(set(related_items(shown[n])) == {shown[n - 1], shown[n + 1]} for n in range(1, 29))
+
+
+def test_items_that_are_one_thing_stand_once_and_never_beside_each_other(declare):
+    declare(Post, features=[Tags()], same_as="body", pad_related=True)
+    post, twin, one, two, blank, other_blank = posts = [tagged("a") for _ in range(6)]
+    crowd(*posts)
+    recompute()
+    for item, group in [(post, "x"), (twin, "x"), (one, "y"), (two, "y")]:
+        change(item, body=group)
+    pin(post, twin)
+    pin(post, two)
+    user = favourites(UserFactory(), post)
+    for items in (related_items(post), recommended_from([post]), recommended_for(user, Post)):
+        assert (items[0], set(items[1:])) == (two, {blank, other_blank})
+    assert sorted(item.body for item in popular_items(Post)) == ["", "", "x", "y"]
+    dismiss(user, one)
+    assert set(recommended_for(user, Post)) == {blank, other_blank}
+
+
+def test_rerank_sees_more_than_is_shown_in_every_reader(posts, declare):
+    def rerank(self, items, user):
+        seen.append(user)
+        return sorted(items, key=lambda item: -item.pk)
+
+    seen, user = [], favourites(UserFactory(), posts[0])
+    crowd(*posts)
+    declare(Post, features=[Tags()], rerank=rerank)
+    recompute()
+    hide(posts[4])
+    options = {"count": 2, "user": user}
+    prefetch_related_items(posts[1:2], **options)
+    lists = [
+        related_items(posts[0], **options),
+        related_items(posts[1], **options),
+        recommended_from(posts[:1], **options),
+        recommended_for(user, Post, count=2),
+        popular_items(Post, **options),
+        score_unsaved(Post(), tags=["a", "b", "c", "d", "e"], **options),
+    ]
+    assert (lists, seen) == ([[posts[3], posts[2]]] * 6, [user] * 6)
+    pin(posts[0], posts[1])
+    assert related_items(posts[0], count=2) == [posts[1], posts[3]]
+
+
+def test_rerank_can_drop_items_but_not_add_or_repeat_them(posts, declare):
+    draft = PostFactory(published=False)
+    declare(Post, rerank=lambda self, items, user: [draft, *items[1:], *items[1:]])
+    assert related_items(posts[0]) == posts[2:]
+    declare(Post, rerank=lambda self, items, user: items.sort(key=str))
+    with pytest.raises(ImproperlyConfigured, match=r"rerank\(\) must return items, not None"):
+        related_items(posts[0])
+
+
+def test_a_named_list_is_read_by_every_shortcut_and_tag(declare, render):
+    declare(Post, features=[Tags()])
+    declare(Post, name="titled", features=[Values("title", named=True)])
+    post, alike, namesake = tagged("a", title="x"), tagged("a", title="y"), PostFactory(title="x")
+    user = favourites(UserFactory(), post)
+    recompute()
+    prefetch_related_items([post])
+    for name, expected in [("", [alike]), ("titled", [namesake])]:
+        assert related_items(post, name=name) == recommended_from([post], name=name) == expected
+        assert recommended_for(user, Post, name=name) == expected
+    assert recommended_for(user, "testapp.Post:titled") == [namesake]
+    assert "In common: x." in render('{% related_items p name="titled" reasons=True %}', p=post)
+    html = render('{% recommended_items "testapp.Post" name="titled" reasons=True %}', user)
+    assert namesake.get_absolute_url() in html
+    with pytest.raises(NotRegistered, match="no recommender named 'other'"):
+        related_items(post, name="other")
