@@ -68,7 +68,8 @@ def pad(
     short = by_key((repr(draft.partitions), draft) for draft in drafts if reader.is_short(draft))
     for alike in short.values():
         if partitions := known_partitions(reader, alike[0].partitions):
-            enough = max(reader.room(d) + len(d.excluded) + len(d.groups) for d in alike)
+            # Twice the room, for items that have become one thing since the run.
+            enough = max(2 * reader.room(d) + len(d.excluded) + len(d.groups) for d in alike)
             keys = _popular_keys(reader, in_partitions(reader, partitions), days, order)
             ranking = dict.fromkeys(keys[:enough], (Source.POPULAR, 0.0))
             lists += [(draft, ranking) for draft in alike]

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.explanations.building import inspect_list
-from django_jaccard_rec.features import Fans, Tags, Values, Words
+from django_jaccard_rec.features import Fans, Tags, Together, Values, Words
 from django_jaccard_rec.features.words import text_of
-from django_jaccard_rec.recommenders import PlainRecommender
+from django_jaccard_rec.recommenders import PlainRecommender, Scoring
 from django_jaccard_rec.shortcuts import (
     block,
     dismiss,
@@ -15,7 +15,7 @@ from django_jaccard_rec.shortcuts import (
     related_items,
 )
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, ProductFactory, UserFactory
-from tests.reading.helpers import change, favourites, hide, recompute, tagged
+from tests.reading.helpers import change, crowd, favourites, hide, recompute, tagged
 from tests.testapp.models import Category, Like, Post, Product
 
 
@@ -130,7 +130,7 @@ def test_a_hidden_item_explains_as_an_unlisted_one(posts):
 
 
 def test_pinned_and_popular_items_say_so(posts):
-    favourites(UserFactory(), posts[1])
+    crowd(posts[1])
     recompute()
     pin(posts[0], stranger := PostFactory())
     assert str(explain(posts[0], stranger)) == "Picked by the editors."
@@ -142,6 +142,28 @@ def test_a_new_users_item_is_explained_by_their_favourite(posts):
     found = explain(favourites(UserFactory(), posts[0]), posts[1])
     assert (found.source, str(found)) == ("like_favourites", "Because you favourited “p0”.")
     assert sum(scores(found)) == found.score > 0
+
+
+def test_reasons_use_the_sites_own_verb(declare, render):
+    bought = Together("likes__user", verb="bought")
+    declare(Post, features=[Tags(), bought], favourites=bought)
+    kettle, cup, user = tagged("tea", title="Kettle"), tagged("tea"), UserFactory()
+    Like.objects.create(user=user, post=kettle)
+    recompute()
+    assert str(explain(user, cup)) == "Because you bought “Kettle”."
+    assert "Goes with “Kettle”." in render("{% recommended_from b reasons=True %}", b=[kettle])
+    hide(kettle)
+    assert str(explain(user, cup)) == "Based on what you bought."
+
+
+def test_an_item_listed_for_its_popularity_says_so(declare):
+    declare(Post, features=[Tags()], scoring=Scoring(popularity_prior=1))
+    user, best_seller = favourites(UserFactory(), tagged("a")), tagged("b")
+    crowd(best_seller)
+    recompute()
+    found = explain(user, best_seller)
+    assert (found.source, str(found)) == ("recommended", "Popular with readers.")
+    assert sum(scores(found)) == pytest.approx(found.score)
 
 
 def test_only_strong_causes_are_named(declare):

@@ -1,17 +1,27 @@
+from functools import partial
+
 import pytest
+from django.contrib.auth.models import User
+from django.template import engines
 from django.urls import reverse
+from django.utils import translation
 from wagtail.models import Locale, Page, PageViewRestriction, Site
 
+from django_jaccard_rec.contrib.wagtail import public_pages
+from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.shortcuts import (
     explain,
     favourite,
     favourites_of,
+    popular_items,
     recommended_for,
+    recommended_from,
     related_items,
     score_unsaved,
 )
 from tests.integrations.cms.models import ArticlePage, EventPage, NotePage, SectionPage
 from tests.integrations.helpers import marks, recompute, refresh
+from tests.queries import statements
 
 every_page_type = pytest.mark.parametrize("model", [ArticlePage, NotePage, EventPage])
 
@@ -113,7 +123,8 @@ def test_aliases_of_a_restricted_page_hide_their_children(home, loaf, client):
     assert related_items(loaf) == []
 
 
-def test_lists_keep_to_their_locale(home, loaf, admin_user):
+def test_lists_keep_to_their_locale(home, loaf, admin_user, settings, rf):
+    settings.WAGTAIL_I18N_ENABLED = True
     rye = add(home, "Rye", "baking")
     french = Locale.objects.create(language_code="fr")
     home.copy_for_translation(french)
@@ -124,6 +135,70 @@ def test_lists_keep_to_their_locale(home, loaf, admin_user):
     recompute(ArticlePage)
     assert (related_items(loaf), related_items(pain)) == ([rye], [seigle])
     assert recommended_for(admin_user, ArticlePage) == [seigle]
+    make_popular(rye, seigle)
+    with translation.override("fr"):
+        assert popular_in_a_template(rf.get("/")) == str(seigle.pk)
+    assert popular_in_a_template(rf.get("/")) == str(rye.pk)
+    settings.WAGTAIL_I18N_ENABLED = False  # Then no address leads to a translated tree.
+    assert related_items(pain) == []
+
+
+def make_popular(*pages):
+    for user in [User.objects.create(username=f"fan{n}") for n in range(3)]:
+        for page in pages:
+            favourite(user, page)
+    recompute(ArticlePage)
+
+
+def popular_in_a_template(request, **context):
+    source = '{% popular_items "cms.ArticlePage" as x %}{% for p in x %}{{ p.pk }}{% endfor %}'
+    template = engines["django"].from_string("{% load jaccard_rec %}" + source)
+    return template.render(context, request)
+
+
+@pytest.fixture(params=["beside the home page", "below the home page"])
+def intranet(request, home):
+    parent = home.get_parent() if "beside" in request.param else home
+    root = add(parent, "Intranet", model=SectionPage)
+    Site.objects.create(hostname="intranet.test", root_page=root)
+    return root
+
+
+def test_lists_keep_to_the_routable_pages_of_one_site(home, loaf, intranet, admin_user, rf):
+    rye, memo = add(home, "Rye", "baking"), add(intranet, "Memo", "baking yeast")
+    stray = add(home.get_parent(), "Stray", "baking yeast")
+    favourite(admin_user, loaf)
+    make_popular(rye, memo, stray)
+    assert related_items(loaf) == recommended_from([loaf]) == [rye]
+    assert recommended_for(admin_user, ArticlePage) == [rye]
+    assert related_items(memo) == recommended_for(None, ArticlePage) == []
+    assert popular_items(ArticlePage, within=intranet) == [memo]
+    assert popular_items(ArticlePage, queryset=ArticlePage.objects.child_of(intranet)) == [memo]
+    assert popular_in_a_template(rf.get("/")) == str(rye.pk)
+    assert popular_in_a_template(rf.get("/", headers={"host": "intranet.test"})) == str(memo.pk)
+    assert popular_in_a_template(None, page=intranet) == str(memo.pk)
+    rye.move(intranet, "last-child")
+    assert related_items(loaf) == recommended_for(admin_user, ArticlePage) == []
+
+
+def test_sites_are_parted_before_the_best_are_kept(home, loaf, intranet, monkeypatch):
+    recommender = recommender_for(ArticlePage)
+    monkeypatch.setattr(recommender, "stored", 1)
+    memo, rye = add(intranet, "Memo", "baking yeast"), add(home, "Rye", "baking")
+    recompute(ArticlePage)
+    assert [(page, page.rec_source) for page in related_items(loaf)] == [(rye, "similar")]
+    every_site = public_pages(ArticlePage, across_sites=True)
+    monkeypatch.setattr(recommender, "get_queryset", every_site.all)
+    refresh(ArticlePage)
+    assert related_items(loaf) == [memo]
+
+
+def test_the_only_site_needs_no_naming_and_no_site_lists_nothing(loaf):
+    make_popular(loaf)
+    assert recommended_for(None, ArticlePage) == [loaf]
+    Site.objects.all().delete()
+    assert recommended_for(None, ArticlePage) == related_items(loaf) == []
+    recompute(ArticlePage)
 
 
 def test_words_are_what_editors_wrote(home):
@@ -159,6 +234,17 @@ def test_one_list_can_mix_page_types(home, loaf, admin_user):
     fair.save_revision().publish()
     refresh(Page)
     assert fair.related_items() == []
+
+
+def test_reasons_on_a_mixed_list_cost_no_query_per_page(home, loaf):
+    fair, *_ = (add(home, f"Fair {n}", "baking", EventPage) for n in range(4))
+    recompute(Page)
+    costs = []
+    for reasons in (False, False, True):  # The first fills Wagtail's caches.
+        source = f"{{% load jaccard_rec %}}{{% related_items page reasons={reasons} %}}"
+        template = engines["django"].from_string(source)
+        costs.append(len(statements(partial(template.render, {"page": fair}))))
+    assert costs[1:] == [6, 7]
 
 
 @every_page_type

@@ -2,10 +2,11 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 
 from django_jaccard_rec.features import Tags
-from django_jaccard_rec.recommenders import PlainRecommender
+from django_jaccard_rec.recommenders import PlainRecommender, Scoring
 from django_jaccard_rec.shortcuts import (
     block,
     dismiss,
+    dismissals_of,
     favourite,
     favourites_of,
     pin,
@@ -13,7 +14,7 @@ from django_jaccard_rec.shortcuts import (
     similar_users,
 )
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
-from tests.reading.helpers import change, favourites, hide, recompute, sources, tagged
+from tests.reading.helpers import change, crowd, favourites, hide, recompute, sources, tagged
 from tests.testapp.models import Like, Post
 
 
@@ -24,8 +25,8 @@ def plain(readers, declare):
     return readers
 
 
-def test_a_stored_list_costs_two_queries(plain, django_assert_num_queries):
-    with django_assert_num_queries(2):
+def test_a_stored_list_costs_three_queries(plain, django_assert_num_queries):
+    with django_assert_num_queries(3):
         items = recommended_for(plain.a, "testapp.Post")
     assert items == [plain.post[4], plain.post[5]]
     assert [item.rec_score for item in items] == pytest.approx([0.35, 0.1])
@@ -60,12 +61,12 @@ def test_a_new_user_gets_items_like_their_favourite_then_popular_ones(
         tagged(names, factory) for names in ["a b", "a b", "a", "", "a", "a"]
     )
     for item in (known, near):
-        favourites(UserFactory(), item)
+        crowd(item)
     recompute(model)
     user = favourites(UserFactory(), liked)
     dismiss(user, dismissed)
     block(user, blocked)
-    with django_assert_num_queries(6):
+    with django_assert_num_queries(7):
         items = recommended_for(user, model)
     assert items == [near, far, known]
     assert sources(items) == ["like_favourites", "like_favourites", "popular"]
@@ -76,7 +77,7 @@ def test_a_new_user_gets_items_like_their_favourite_then_popular_ones(
 def test_an_anonymous_reader_gets_popular_items(factory, reader, django_assert_num_queries):
     model = factory._meta.model
     *tied, best = sorted(factory.create_batch(4), key=lambda item: item.pk)
-    favourites(UserFactory(), best, *tied)
+    crowd(best, *tied)
     favourites(UserFactory(), best)
     recompute(model)
     with django_assert_num_queries(2):
@@ -87,11 +88,11 @@ def test_an_anonymous_reader_gets_popular_items(factory, reader, django_assert_n
 def test_a_user_is_kept_to_the_partitions_of_their_favourites(declare):
     declare(Post, features=[Tags()], partition_by=["language", "category"])
     english, french = PostFactory.create_batch(3), PostFactory.create_batch(3, language="fr")
-    favourites(UserFactory(), *english)
-    favourites(UserFactory(), *english, *french)
+    crowd(*english)
+    crowd(*english, *french)
     recompute()
     assert recommended_for(favourites(UserFactory(), french[0]), Post) == french[1:]
-    assert recommended_for(UserFactory(), Post, count=2) == english[:2]
+    assert recommended_for(UserFactory(), Post) == []
     narrowed = Post.objects.filter(language="fr")
     assert recommended_for(None, Post, count=2, queryset=narrowed) == french[:2]
 
@@ -103,7 +104,7 @@ def test_a_sites_own_favourites_are_honoured(relation, declare):
             user=user, post=post
         )
 
-    declare(Post, favourites=relation)
+    declare(Post, favourites=relation, scoring=Scoring(min_people=1))
     user, other = UserFactory.create_batch(2)
     posts = PostFactory.create_batch(3)
     for post in posts:
@@ -136,3 +137,16 @@ def test_favourites_come_newest_first(factory, django_assert_num_queries):
         assert favourites_of(user, model) == [three, one, two]
     assert favourites_of(user, model, count=2) == [three, one]
     assert favourites_of(AnonymousUser(), model) == []
+
+
+def test_dismissals_come_newest_first_and_stay_out_of_the_list(make):
+    liked, one, two, hidden, left = (tagged("a", make) for _ in range(5))
+    model, user = type(liked), favourites(UserFactory(), liked)
+    recompute(model)
+    for item in (two, one, hidden):
+        dismiss(user, item)
+    hide(hidden)
+    assert dismissals_of(user, model) == [one, two]
+    assert dismissals_of(user, model, count=1) == [one]
+    assert dismissals_of(None, model) == dismissals_of(UserFactory(), model) == []
+    assert recommended_for(user, model) == [left]

@@ -33,7 +33,7 @@ from tests.factories import (
     ProductFactory,
     UserFactory,
 )
-from tests.reading.helpers import change, favourites, hide, recompute, sources, tagged
+from tests.reading.helpers import change, crowd, hide, recompute, sources, tagged
 from tests.testapp.models import Category, FeaturedPost, Page, Post, Product, Review
 
 
@@ -140,7 +140,7 @@ def test_a_registered_user_model_has_two_lists(declare):
 def test_an_entry_that_moved_to_another_partition_is_dropped(
     loaded, declare, django_assert_num_queries
 ):
-    declare(Post, features=[Tags()], partition_by=["language", "category"])
+    declare(Post, features=[Tags()], partition_by=["language", "category"], refill=False)
     post, moved, filed, pinned, stayed = (tagged("a") for _ in range(5))
     recompute()
     change(moved, language="fr")
@@ -150,7 +150,7 @@ def test_an_entry_that_moved_to_another_partition_is_dropped(
     queryset = Post.objects.only(*loaded)
     post = queryset.get(pk=post.pk)
     with django_assert_num_queries(2):
-        assert related_items(post, count=2, queryset=queryset) == [pinned, stayed]
+        assert related_items(post, count=1, queryset=queryset) == [stayed]
     every = list(queryset.order_by("pk"))
     with django_assert_num_queries(2):
         prefetch_related_items(every, queryset=queryset)
@@ -170,7 +170,7 @@ def test_lists_are_padded_only_on_request_and_within_the_partition(declare):
     options = {"features": [Tags()], "partition_by": ["language"]}
     declare(Post, **options)
     post, similar, liked, blocked = tagged("a"), tagged("a"), tagged("b"), tagged("c")
-    favourites(UserFactory(), post, similar, liked, blocked, tagged("a", language="fr"))
+    crowd(post, similar, liked, blocked, tagged("a", language="fr"))
     recompute()
     block(post, blocked)
     assert related_items(post) == [similar]
@@ -186,7 +186,7 @@ def test_another_model_is_read_through_its_own_recommender(declare, django_asser
     recompute()
     hide(hidden)
     with django_assert_num_queries(2):
-        assert related_items(post, model=Product) == [near, far]
+        assert related_items(post, model=Product, count=2) == [near, far]
     pin(post, far)
     assert related_items(post, model="testapp.Product") == [far, near]
     assert related_items(post) == []
@@ -256,7 +256,7 @@ def test_a_basket_sums_its_lists(declare, django_assert_num_queries):
     declare(Post, PlainRecommender, features=[Tags()])
     one, two, both, first, second = map(tagged, ["a b", "c d", "a b c d", "a", "c x y"])
     recompute()
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         items = recommended_from([one, two, one])
     assert [(i, i.rec_score) for i in items] == [(both, 0.5), (first, 0.25), (second, 0.125)]
     assert recommended_from([one, both], count=1) == [first]

@@ -17,12 +17,12 @@ from django_jaccard_rec.shortcuts import (
     related_items,
 )
 from tests.factories import PostFactory, UserFactory
-from tests.reading.helpers import change, favourites, hide, recompute, tagged
+from tests.reading.helpers import change, crowd, favourites, hide, recompute, tagged
 from tests.testapp.models import Category, Post, Product, Review
 
 
 def test_an_item_that_leaves_the_queryset_is_gone_from_everything_at_once(posts):
-    fan, other = favourites(UserFactory(), posts[0]), favourites(UserFactory(), *posts[:2])
+    fan, other = favourites(UserFactory(), posts[0]), crowd(*posts[:2])[0]
     recompute()
     newcomer = favourites(UserFactory(), posts[0])
     pin(posts[4], posts[1])
@@ -126,7 +126,7 @@ def test_a_child_model_narrows_related_items_and_tag_counts(
 
 def test_a_child_model_narrows_its_parents_lists():
     post, review = PostFactory(), Review.objects.create()
-    user = favourites(UserFactory(), post, review)
+    user = crowd(post, review)[0]
     recompute()
     assert related_items(post, queryset=Review.objects.all()) == [review]
     assert recommended_for(None, Review) == [review]

@@ -7,8 +7,6 @@ from tests.integrations.cms.models import ArticlePage, EventPage, NotePage
 
 
 class PublicPages(Recommender):
-    partition_by = ["locale"]
-
     def get_queryset(self):
         return public_pages(self.model)
 
