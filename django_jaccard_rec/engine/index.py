@@ -1,72 +1,116 @@
-"""The inverted index, and weighted Jaccard over it."""
+"""The inverted index, and extended Jaccard over it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.engine.jit import step
-from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
+from django_jaccard_rec.engine.counted import ONCE, Counted
+from django_jaccard_rec.engine.jit import MANY_ROWS, kernel, prefetch, step
+from django_jaccard_rec.engine.postings import invert, with_few_common
 from django_jaccard_rec.engine.ranking import Candidates, add
-from django_jaccard_rec.engine.sets import Array, Sets, list_holders, starts_for
+from django_jaccard_rec.engine.sets import Array, Sets
 
 # Weights are multiples of this, so their sums are exact in any order: every search strategy,
 # thread count and machine arrives at the same bits, and equal scores really tie.
 WEIGHT_STEP = 2.0**-20
-# Postings shorter than this cost little to read, however many terms repeat them.
-_FEWEST_TO_MERGE = 100
+# The index of pairs takes 4 bytes for each two common terms.
+MOST_COMMON_TERMS = 6000
+_UNLIMITED = 2**31
+
+
+class Part(NamedTuple):
+    """The terms of one feature. Without `values`, an item has a term or lacks it."""
+
+    sets: Sets
+    weights: Array  # By term.
+    values: Array | None = None
+    feature: int = 0
 
 
 class Index(NamedTuple):
-    """Terms are numbered rarest first, so each set lists its rarest terms first."""
-
+    # Plain terms are numbered rarest first, so each set lists its rarest terms first.
     sets: Sets
     postings: Sets  # The rows that can be found through each term.
-    weights: Array  # By term.
-    sizes: Array  # By row: the weight of its set.
+    weights: Array
+    features: Array
+    # Counted terms have numbers of their own. Two rows share weight × value × value of each.
+    counted: Counted
+    counted_postings: Counted
+    counted_weights: Array
+    counted_features: Array
+    sizes: Array  # By row: what it shares with itself.
     shrink: Array  # By row; equal for any two rows that share a term.
+    # Through a pair of plain terms from `first_common` on, only `reach` rows are found.
+    first_common: int
+    reach: int
 
 
 def build_index(
-    *parts: tuple[Sets, Array], findable: Array | None = None, max_postings: int | None = None
-) -> tuple[Index, Array]:
-    """Index the unions of (sets, weights), with no shrink yet. Also returns each term's part."""
-    holders = np.concatenate([np.bincount(sets.members, minlength=len(w)) for sets, w in parts])
-    # Sorting numbers that carry their position is several times quicker than a stable argsort.
-    rarest_first = np.sort(holders << 32 | np.arange(len(holders))) & 0xFFFFFFFF
-    part_of = np.arange(len(parts), dtype=np.uint8).repeat([len(each) for _, each in parts])
-    postings, places = Sets.unfilled(holders[rarest_first]), np.empty(len(holders), np.int64)
-    places[rarest_first] = postings.starts[:-1]
-    for part, (sets, _) in enumerate(parts):
-        list_holders(sets, places[part_of == part], postings.members)
-    weights = np.concatenate([weights for _, weights in parts])[rarest_first]
-    weights = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
-    postings, weights, part_of = _merge_twins(postings, weights, part_of[rarest_first])
-    sets = postings.transpose(parts[0][0].row_count)
+    parts: Sequence[Part],
+    findable: Array | None = None,
+    common_above: int | None = None,
+    max_common: int | None = None,
+) -> Index:
+    """Index the union of the parts, the first of which is plain, with no shrink yet.
+
+    Given both caps, a row keeps its `max_common` rarest terms of those that more than
+    `common_above` rows have.
+    """
+    count = parts[0].sets.row_count
+    reach = common_above if common_above and max_common else _UNLIMITED
+    plain = [part for part in parts if part.values is None]
+    widths = [(part.sets, len(part.weights)) for part in plain]
+    postings, weights, features = invert(widths, *_by_term(plain), reach)
+    sets = postings.transpose(count)
+    if max_common and (first := _rarer_than(postings, reach)) < len(weights):
+        if (fewer := with_few_common(sets, first, max_common)) is not sets:
+            postings, weights, features = invert([(fewer, len(weights))], weights, features, reach)
+            sets = postings.transpose(count)
+        if len(weights) > MOST_COMMON_TERMS:
+            reach = max(reach, len(postings.of(len(weights) - MOST_COMMON_TERMS - 1)))
+    first_common = _rarer_than(postings, reach)
+
+    valued = [part for part in parts if part.values is not None]
+    counted_weights, counted_features = _by_term(valued)
+    counted_weights /= ONCE**2
+    by_term = [Counted(p.sets, v).transpose(len(p.weights)) for p in valued for v in p[2:3]]
+    counted_postings = Counted.stacked([Counted.empty(0), *by_term])
+    counted = counted_postings.transpose(count)
+    sizes = sets.sums(weights[sets.members])
+    if valued:
+        _add_sizes(counted, counted_weights, sizes)
     if findable is not None:
         postings = postings.keep(findable[postings.members])
-    sizes = sets.sums(weights[sets.members])
-    index = Index(sets, postings.keep_last(max_postings), weights, sizes, np.zeros(len(sizes)))
-    return index, part_of
+        counted_postings = counted_postings.keep(findable[counted_postings.sets.members])
+    return Index(
+        *(sets, postings, weights, features),
+        *(counted, counted_postings, counted_weights, counted_features),
+        *(sizes, np.zeros(count), first_common, reach),
+    )
 
 
-def _merge_twins(postings: Sets, weights: Array, part_of: Array) -> tuple[Sets, Array, Array]:
-    """Make one term of common terms that the same rows have, such as the words of a boilerplate.
+def on_grid(weights: Array) -> Array:
+    rounded: Array = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
+    return rounded
 
-    It weighs what they did together, so no score changes.
-    """
-    lengths = postings.lengths()
-    tied = (lengths[1:] == lengths[:-1]) & (lengths[1:] >= _FEWEST_TO_MERGE)
-    first_with: dict[tuple[int, bytes], int] = {}
-    kept = np.ones(len(weights), bool)
-    for term in np.flatnonzero(np.append(tied, False) | np.append(False, tied)).tolist():
-        first = first_with.setdefault((part_of[term], postings.of(term).tobytes()), term)
-        if first != term:
-            weights[first] += weights[term]
-            kept[term] = False
-    if kept.all():
-        return postings, weights, part_of
-    starts = starts_for(lengths[kept])
-    return Sets(starts, postings.members[kept.repeat(lengths)]), weights[kept], part_of[kept]
+
+def _by_term(parts: Sequence[Part]) -> tuple[Array, Array]:
+    weights = on_grid(np.concatenate([np.empty(0), *(part.weights for part in parts)]))
+    features = np.array([part.feature for part in parts], np.uint8)
+    return weights, features.repeat([len(part.weights) for part in parts])
+
+
+def _rarer_than(postings: Sets, most: int) -> int:
+    return int(postings.lengths().searchsorted(most, "right"))
+
+
+@kernel
+def _add_sizes(counted: Counted, weights: Array, sizes: Array) -> None:
+    starts, terms = counted.sets
+    for row in range(len(sizes)):
+        for at in range(starts[row], starts[row + 1]):
+            sizes[row] += weights[terms[at]] * counted.values[at] * counted.values[at]
 
 
 @step
@@ -82,11 +126,27 @@ def size_with_shrink(index: Index, row: int) -> float:
 
 
 @step
+def _accumulate_counted(index: Index, query: int, found: Candidates) -> int:
+    (starts, rows), values = index.counted_postings
+    own, own_values = index.counted
+    count = 0
+    for position in range(own.starts[query], own.starts[query + 1]):
+        prefetch(rows, starts[own.members[position]])
+        prefetch(values, starts[own.members[position]])
+    for position in range(own.starts[query], own.starts[query + 1]):
+        term = own.members[position]
+        weight = index.counted_weights[term] * own_values[position]
+        for at in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+            count = add(found, count, rows[at], weight * values[at])
+    return count
+
+
+@step
 def accumulate(index: Index, query: int, end: int, found: Candidates) -> int:
-    """Total the weight that other rows share with the query's terms before position `end`."""
+    """Total what other rows share of the query's counted terms, and its plain ones up to `end`."""
     starts, rows = index.postings
     found.totals[query] = 1  # Not zero, so the query is never met as a new row.
-    count = 0
+    count = _accumulate_counted(index, query, found) if len(index.counted_weights) else 0
     if len(found.totals) > MANY_ROWS:
         for position in range(index.sets.starts[query], end):
             prefetch(rows, starts[index.sets.members[position]])
@@ -113,3 +173,12 @@ def score_everyone(index: Index, query: int, found: Candidates) -> int:
         found.totals[row] = 0
     found.totals[query] = 0
     return count
+
+
+def postings_read(index: Index, first_paired: int) -> Array:
+    """By row: how many postings `accumulate` reads, with the plain terms before `first_paired`."""
+    lengths = index.postings.lengths()
+    lengths[first_paired:] = 0
+    counted, holders = index.counted.sets, index.counted_postings.sets.lengths()
+    read: Array = index.sets.sums(lengths[index.sets.members])
+    return read + counted.sums(holders[counted.members]) if len(holders) else read

@@ -7,35 +7,50 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+import numpy as np
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Kernels are handed all their memory, so they need no reference counts, which would cost
-# atomic operations on arrays that every thread shares.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# Arrays by row that are longer than this do not stay in the processor's cache.
+MANY_ROWS = 200_000
+# With any later release only Numba's public interface is used, which is slower. Raise this once
+# the engine's tests pass with the new one.
+_NEWEST_TESTED = (0, 68)
+_COMPILES = not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+USES_INTERNALS = _COMPILES and tuple(map(int, numba.__version__.split(".")[:2])) <= _NEWEST_TESTED
+if USES_INTERNALS:
+    from django_jaccard_rec.engine import numba_internals
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 # Numba notices edits only to a kernel's own file, not to the steps it calls from others.
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-class _Cache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import all that it can compile, SciPy's BLAS included, and start its
-        # allocator. That takes ten times as long as loading, and a compiled kernel needs neither.
-        context = target_context.subtarget(refresh=lambda: None)
-        return super().load_overload(sig, context)  # type: ignore[no-untyped-call]
-
-
 def kernel(function: _Function) -> _Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    function.__qualname__ += f"_{_SOURCES:x}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    if not _COMPILES:
+        return np.errstate(over="ignore")(function)  # Hashes overflow on purpose.
+    function.__qualname__ += f"_{_SOURCES:x}_{USES_INTERNALS:d}"
+    options = _OPTIONS | (numba_internals.KERNEL_OPTIONS if USES_INTERNALS else {})
+    compiled = numba.njit(nogil=True, **options)(function)
     with suppress(RuntimeError):  # Nowhere to write the cache: compile in every process.
-        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+        if USES_INTERNALS:
+            numba_internals.cache_without_compiler(compiled)
+        else:
+            compiled = numba.njit(nogil=True, cache=True, **options)(function)
     return cast(_Function, compiled)
 
 
 def step(function: _Function) -> _Function:
     """Compile a function that only kernels call."""
-    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    options = _OPTIONS | (numba_internals.STEP_OPTIONS if USES_INTERNALS else {})
     return cast(_Function, numba.njit(**options)(function))
+
+
+@step
+def _no_hint(array: Any, position: Any) -> None:
+    return
+
+
+# `prefetch(array, position)` asks the processor for memory early. It never faults.
+prefetch: Callable[[Any, Any], None] = numba_internals.prefetch if USES_INTERNALS else _no_hint

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.index import MOST_COMMON_TERMS, Index
 from django_jaccard_rec.engine.jit import kernel, step
 from django_jaccard_rec.engine.sets import Array, Sets
 
@@ -14,18 +14,16 @@ _PAIR_COST = 40
 _COMMON_TERM_COST = 40
 _BUILD_COST = 4
 _SETUP_COST = 500_000
-# These bound the memory: 4 bytes a pair, and 4 bytes a slot for each two common terms.
-_MOST_PAIRS = 64_000_000
-_MOST_COMMON_TERMS = 6000
+_MOST_PAIRS = 64_000_000  # Of 4 bytes each.
 
 
 class Pairs(NamedTuple):
-    """For each `slot` of two common terms, the rows with both, by size and then by row.
+    """For each `slot` of two common terms, the rows with both, by size and then by position.
 
     A term paired with itself lists all its rows.
     """
 
-    first_common: int
+    first_paired: int
     starts: Array
     rows: Array
     # By row, side by side in memory so that one cache miss fetches both.
@@ -34,23 +32,28 @@ class Pairs(NamedTuple):
     common_starts: Array  # By row: where its common terms begin in the index's sets.
 
 
-def cheapest_first_common(index: Index, queries: Array) -> int:
+def cheapest_first_paired(index: Index, query_count: int) -> int:
     """The term from which on pairs are estimated to be quicker. Past the last if never."""
     sets, terms = index.sets, len(index.weights)
-    share = len(queries) / max(sets.row_count, 1)
+    share = query_count / max(sets.row_count, 1)
     postings = index.postings.lengths().astype(float)
     accumulating = share * np.square(postings).sum()
-    if accumulating < _SETUP_COST + _BUILD_COST * len(sets.members):
+    needed = terms - index.first_common  # These are always paired, since `reach` is set by pairs.
+    if not needed and accumulating < _SETUP_COST + _BUILD_COST * len(sets.members):
         return terms
     pairs = np.zeros(terms)
     _count_pairs(sets, pairs)
     # From the commonest term down.
-    pairs, postings = pairs[::-1][:_MOST_COMMON_TERMS], postings[::-1][:_MOST_COMMON_TERMS]
+    pairs, postings = pairs[::-1][:MOST_COMMON_TERMS], postings[::-1][:MOST_COMMON_TERMS]
     saved = postings * (_RARE_POSTING_COST * postings - _COMMON_TERM_COST) - _PAIR_COST * pairs
     slots = np.arange(1, len(pairs) + 1)
     savings = (share * saved - _BUILD_COST * pairs - slots).cumsum()
-    savings[pairs.cumsum() > _MOST_PAIRS] = 0
+    savings[pairs.cumsum() > _MOST_PAIRS] = -np.inf
+    if needed:
+        return index.first_common - int(savings[needed - 1 :].argmax())
     best = int(savings.argmax())
+    accumulating_counted = share * np.square(index.counted_postings.sets.lengths()).sum()
+    savings[best] -= (_RARE_POSTING_COST - 1) * accumulating_counted
     pruning = _SETUP_COST + _RARE_POSTING_COST * accumulating - savings[best]
     return terms - best - 1 if pruning < accumulating else terms
 
@@ -63,17 +66,19 @@ def _count_pairs(sets: Sets, pairs: Array) -> None:
             pairs[sets.members[at]] += sets.starts[row + 1] - at
 
 
-def build_pairs(index: Index, first_common: int) -> Pairs:
-    sets, common = index.sets, len(index.weights) - first_common
+def build_pairs(index: Index, first_paired: int, by_position: Array) -> Pairs:
+    sets, common = index.sets, len(index.weights) - first_paired
     findable = np.zeros(sets.row_count, bool)
-    findable[index.postings.members[index.postings.starts[first_common] :]] = True
+    findable[index.postings.members[index.postings.starts[first_paired] :]] = True
     by_size = np.flatnonzero(findable)
+    if len(by_position):
+        by_size = by_position[findable[by_position]].astype(np.int64)
     by_size = by_size[index.sizes[by_size].argsort(kind="stable")]
-    counts = sets.sums((sets.members >= first_common).astype(np.int64))
+    counts = sets.sums((sets.members >= first_paired).astype(np.int64))
     records = np.zeros((sets.row_count, 2))
     records[:, 0] = index.sizes
     pairs = Pairs(
-        first_common,
+        first_paired,
         np.zeros(common * (common + 1) // 2 + 2, np.uint32),
         np.empty((counts * (counts + 1) // 2)[by_size].sum(), np.uint32),
         records[:, 0],

@@ -1,156 +1,93 @@
 """Exact top-k search that reads only a fraction of the common terms' postings."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
-from django_jaccard_rec.engine.jit import kernel, step
-from django_jaccard_rec.engine.pairs import Pairs, bits, slot
-from django_jaccard_rec.engine.prefetch import MANY_ROWS, prefetch
-from django_jaccard_rec.engine.ranking import (
-    Candidates,
-    Lists,
-    add,
-    beats,
-    offer,
-    order_best,
+from django_jaccard_rec.engine.bounds import (
+    Query,
+    bound_scores,
+    describe,
+    most_shared,
+    rank_met,
+    shared_weight,
 )
-from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.index import Index, accumulate, jaccard, size_with_shrink
+from django_jaccard_rec.engine.jit import kernel, prefetch, step
+from django_jaccard_rec.engine.pairs import Pairs, slot
+from django_jaccard_rec.engine.preferences import (
+    Preferences,
+    admit,
+    closeness,
+    origin_of,
+    position_of,
+    rank_of,
+)
+from django_jaccard_rec.engine.ranking import Candidates, Lists, add, beats
 
-_PREFETCHED_ROWS = 48
 _PREFETCHED_TERMS = 2
-# Signatures overrate some rows, so one in this many is looked at before the rest are dismissed.
-_OVERRATED = 8
-
-
-class Query(NamedTuple):
-    """A thread's working memory for one query: its common terms, and what they may add."""
-
-    weight_of: Array  # By term; zero unless the query has it.
-    weights: Array  # By position among the query's common terms, as are the next two.
-    bits: Array
-    weight_from: Array  # The weight of this term and all later ones.
-    # By position among the rows met through rare terms.
-    most: Array  # The most weight that the row can share.
-    sizes: Array
-    signatures: Array
-
-    @classmethod
-    def for_index(cls, index: Index, pairs: Pairs) -> "Query":
-        length = len(index.weights) - pairs.first_common + 1
-        return cls(
-            np.zeros(len(index.weights)),
-            np.zeros(length),
-            np.zeros(length, np.int64),
-            np.zeros(length),
-            np.zeros(index.sets.row_count),
-            np.zeros(index.sets.row_count),
-            np.zeros(index.sets.row_count, np.int64),
-        )
 
 
 @step
-def _describe(index: Index, terms: Array, query: Query) -> None:
-    query.weight_from[len(terms)] = 0
-    for at in range(len(terms) - 1, -1, -1):
-        term = terms[at]
-        query.weight_of[term] = query.weights[at] = index.weights[term]
-        query.bits[at] = bits(term)
-        query.weight_from[at] = query.weight_from[at + 1] + query.weights[at]
+def _run_of_one_size(
+    preferences: Preferences, pairs: Pairs, start: int, end: int, origin: int
+) -> tuple[int, int]:
+    """Where the rows as large as the one at `start` pass the origin, and where they end."""
+    size = pairs.sizes[pairs.rows[start]]
+    low, stride = start + 1, 1
+    while low + stride <= end and pairs.sizes[pairs.rows[low + stride - 1]] == size:
+        low, stride = low + stride, 2 * stride
+    while stride > 1:
+        stride >>= 1
+        if low + stride <= end and pairs.sizes[pairs.rows[low + stride - 1]] == size:
+            low += stride
+    end = high = low
+    while start < high:
+        middle = (start + high) >> 1
+        if position_of(preferences, pairs.rows[middle]) < origin:
+            start = middle + 1
+        else:
+            high = middle
+    return start, end
 
 
 @step
-def _most_shared(query: Query, start: int, end: int, signature: int) -> float:
-    """A row cannot share a term whose bits its signature lacks."""
-    most = 0.0
-    for at in range(np.uint64(start), np.uint64(end)):
-        most += query.weights[at] * ((signature & query.bits[at]) == query.bits[at])
-    return most
-
-
-@step
-def _shared(index: Index, pairs: Pairs, query: Query, row: int) -> float:
-    shared = 0.0
-    for at in range(np.uint64(pairs.common_starts[row]), np.uint64(index.sets.starts[row + 1])):
-        shared += query.weight_of[np.uint32(index.sets.members[at])]
-    return shared
-
-
-@step
-def _bound_scores(
-    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, owner: int
-) -> None:
-    """Give each row met through rare terms the highest score that its signature allows."""
-    # Loops without branches: the processor waits for many rows' memory at once in the first,
-    # and works on several rows at once in the others.
-    for at in range(count):
-        prefetch(pairs.sizes, found.rows[min(at + _PREFETCHED_ROWS, count)])
-        row = found.rows[at]
-        query.most[at] = found.totals[row]
-        query.sizes[at], query.signatures[at] = pairs.sizes[row], pairs.signatures[row]
-    for position in range(index.sets.starts[owner + 1] - pairs.common_starts[owner]):
-        weight, mask = query.weights[position], query.bits[position]
-        for at in range(count):
-            query.most[at] += weight if query.signatures[at] & mask == mask else 0.0
-    own_size = size_with_shrink(index, owner)
-    for at in range(count):
-        found.scores[at] = jaccard(query.most[at], own_size, query.sizes[at])
-
-
-@step
-def _rank_met(
-    index: Index, pairs: Pairs, found: Candidates, count: int, query: Query, out: Lists, line: int
-) -> int:
-    """Fill a list from the rows met through rare terms, and return how many places are filled."""
-    rows, scores = out.rows[line], out.scores[line]
-    own_size, last = size_with_shrink(index, out.owners[line]), len(rows) - 1
-    # The highest bounds first. They are mostly true scores, which few others can still reach.
-    waiting, filled = order_best(found, count, max(len(rows), count // _OVERRATED)), 0
-    for turn in range(2):
-        for place in range(waiting if len(found.totals) > MANY_ROWS else 0):
-            row = found.rows[found.order[place]]
-            prefetch(index.sets.members, pairs.common_starts[row])
-            prefetch(index.sets.starts, row + 1)
-        lowest = np.inf
-        for place in range(waiting):
-            at = found.order[place]
-            row, score = found.rows[at], found.scores[at]
-            lowest = score if score < lowest else lowest
-            if query.most[at] > found.totals[row] and beats(score, row, rows, scores, last):
-                shared = found.totals[row] + _shared(index, pairs, query, row)
-                score = jaccard(shared, own_size, query.sizes[at])
-            filled = offer(score, row, rows, scores, filled)
-        if turn or waiting == count or lowest <= scores[last]:
-            break
-        waiting = 0
-        for at in range(count):
-            found.order[waiting] = at
-            waiting += (found.scores[at] >= scores[last]) & (found.scores[at] < lowest)
-    return filled
+def _shares_before(index: Index, pairs: Pairs, query: Query, row: int, term: int) -> int:
+    """How many of the query's common terms before `term` the row has."""
+    count = 0
+    for at in range(pairs.common_starts[row], index.sets.starts[row + 1]):
+        count += index.sets.members[at] < term and query.weight_of[index.sets.members[at]] > 0
+    return count
 
 
 @kernel
-def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, out: Lists) -> None:
-    last = out.rows.shape[1] - 1
+def search_pruned(
+    index: Index,
+    preferences: Preferences,
+    pairs: Pairs,
+    found: Candidates,
+    query: Query,
+    out: Lists,
+) -> None:
+    last, scanned = out.rows.shape[1] - 1, 0
     for line in range(len(out.owners)):
-        owner, rows, scores = out.owners[line], out.rows[line], out.scores[line]
-        own_size = size_with_shrink(index, owner)
+        owner, ranks, scores = out.owners[line], out.rows[line], out.scores[line]
+        own_size, origin = size_with_shrink(index, owner), origin_of(preferences, owner)
         terms = index.sets.members[pairs.common_starts[owner] : index.sets.starts[owner + 1]]
         length = len(terms)
-        _describe(index, terms, query)
+        describe(index, terms, query)
 
         count = accumulate(index, owner, pairs.common_starts[owner], found)
         # The slots of the rarest few are nearly always read, below.
         for first in range(min(length, _PREFETCHED_TERMS)):
             for later in range(first, length):
                 prefetch(pairs.rows, pairs.starts[slot(index, terms[first], terms[later])])
-        _bound_scores(index, pairs, found, count, query, owner)
-        filled = _rank_met(index, pairs, found, count, query, out, line)
+        bound_scores(index, preferences, pairs, found, count, query, owner)
+        filled = rank_met(index, preferences, pairs, found, count, query, out, line)
 
         # Any other row shares common terms only. It is bounded in the slot of the first two it
         # shares, or of its only one. Met again in a later slot it is underrated, harmlessly:
-        # it was scored then, or could not make the list even with its true score.
+        # it was scored then, or could not make the list even with its true score. Only a row
+        # that was out of reach there needs to be recognised.
+        out_of_reach = False
         for first in range(length):
             for later in range(first + 1, length + 1):
                 alone = later == length
@@ -160,23 +97,54 @@ def search_pruned(index: Index, pairs: Pairs, found: Candidates, query: Query, o
                 if jaccard(possible, own_size, possible) < scores[last]:
                     break
                 where = slot(index, terms[first], terms[first if alone else later])
-                for at in range(pairs.starts[where], pairs.starts[where + np.uint64(1)]):
-                    row = pairs.rows[at]
-                    size = pairs.sizes[row]
-                    # The rows that follow are larger, or as large and later: none can do better.
-                    if not beats(jaccard(possible, own_size, size), row, rows, scores, last):
+                end = int(pairs.starts[where + np.uint64(1)])
+                # Rows are taken by size, and those of one size from the origin outwards: the
+                # run from `low` to `high` has been seen from `left` to `right`.
+                low = left = right = high = int(pairs.starts[where])
+                for seen in range(end - low):
+                    if seen == index.reach:
+                        out_of_reach = True
                         break
-                    most = _most_shared(query, later + 1, length, pairs.signatures[row])
-                    score = jaccard(certain + most, own_size, size)
-                    if not beats(score, row, rows, scores, last) or found.totals[row]:
+                    scanned += 1
+                    if left == low and right == high:
+                        low = left = right = high
+                        high += 1
+                        if jaccard(possible, own_size, pairs.sizes[pairs.rows[low]]) < scores[last]:
+                            break
+                        if preferences.nearest:
+                            left, high = _run_of_one_size(preferences, pairs, low, end, origin)
+                            right = left
+                    if left > low and (
+                        right == high
+                        or rank_of(preferences, origin, pairs.rows[left - 1])
+                        < rank_of(preferences, origin, pairs.rows[right])
+                    ):
+                        left -= 1
+                        row = pairs.rows[left]
+                    else:
+                        row = pairs.rows[right]
+                        right += 1
+                    size, rank = pairs.sizes[row], rank_of(preferences, origin, row)
+                    # The rows that follow are larger, or as large and rank later.
+                    if not beats(jaccard(possible, own_size, size), rank, ranks, scores, last):
+                        break
+                    most = most_shared(query, later + 1, length, pairs.signatures[row])
+                    factor = closeness(preferences, owner, row)
+                    score = jaccard(certain + most, own_size, size) * factor
+                    if not beats(score, rank, ranks, scores, last) or found.totals[row]:
+                        continue
+                    second = len(index.weights) if alone else terms[later]
+                    if out_of_reach and _shares_before(index, pairs, query, row, second) > 1:
                         continue
                     count = add(found, count, row, 1.0)
                     if most:
-                        score = jaccard(_shared(index, pairs, query, row), own_size, size)
-                    filled = offer(score, row, rows, scores, filled)
+                        shared = shared_weight(index, pairs, query, row)
+                        score = jaccard(shared, own_size, size) * factor
+                    filled = admit(preferences, owner, row, score, ranks, scores, filled)
 
         found.totals[owner] = 0
         for at in range(count):
             found.totals[found.rows[at]] = 0
         for at in range(length):
             query.weight_of[terms[at]] = 0
+    query.scanned[0] += scanned

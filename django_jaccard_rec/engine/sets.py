@@ -1,5 +1,6 @@
 """Many sets of small integers, in compressed sparse rows."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ Array = NDArray[Any]
 
 
 class Sets(NamedTuple):
-    """Set `row` is `members[starts[row]:starts[row + 1]]`, ascending."""
+    """Set `row` is `members[starts[row]:starts[row + 1]]`: ascending, if built from pairs."""
 
     starts: Array
     members: Array
@@ -37,6 +38,14 @@ class Sets(NamedTuple):
     def unfilled(cls, lengths: Array) -> "Sets":
         starts = starts_for(lengths)
         return cls(starts, np.empty(starts[-1], np.int32))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Sets"]) -> "Sets":
+        """The sets of each part, one after another."""
+        if len(parts) == 1:
+            return parts[0]
+        lengths = np.concatenate([part.lengths() for part in parts])
+        return cls(starts_for(lengths), np.concatenate([part.members for part in parts]))
 
     @property
     def row_count(self) -> int:
@@ -74,6 +83,12 @@ class Sets(NamedTuple):
         list_holders(self, holders.starts.copy(), holders.members)
         return holders
 
+    def take(self, rows: Array) -> "Sets":
+        """The given sets, in that order."""
+        taken = Sets.unfilled(self.lengths()[rows])
+        _copy_rows(self, rows.astype(np.int64, copy=False), taken.members)
+        return taken
+
     def keep(self, wanted: Array) -> "Sets":
         """Only the members where `wanted`, which has one element per member."""
         return Sets(starts_for(self.sums(wanted.astype(np.int32))), self.members[wanted])
@@ -106,3 +121,12 @@ def list_holders(sets: Sets, places: Array, out: Array) -> None:
             member = np.uint32(sets.members[at])
             out[np.uint64(places[member])] = row
             places[member] += 1
+
+
+@kernel
+def _copy_rows(sets: Sets, rows: Array, out: Array) -> None:
+    filled = np.uint64(0)
+    for row in rows:
+        for at in range(np.uint64(sets.starts[row]), np.uint64(sets.starts[row + 1])):
+            out[filled] = sets.members[at]
+            filled += np.uint64(1)

@@ -1,4 +1,4 @@
-"""Asking the processor for memory early. On a million items, kernels mostly wait for it."""
+"""All that the engine uses of Numba's private interface. `jit` works without it too."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -6,10 +6,25 @@ from typing import Any, cast
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
-# Arrays by row that are longer than this do not stay in the processor's cache.
-MANY_ROWS = 200_000
+# Kernels are handed all their memory, so they need no reference counts, which would cost
+# atomic operations on arrays that every thread shares.
+KERNEL_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
+STEP_OPTIONS = KERNEL_OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import all that it can compile, SciPy's BLAS included, and start its
+        # allocator. That takes ten times as long as loading, and a compiled kernel needs neither.
+        context = target_context.subtarget(refresh=lambda: None)
+        return super().load_overload(sig, context)  # type: ignore[no-untyped-call]
+
+
+def cache_without_compiler(compiled: Any) -> None:
+    compiled._cache = _Cache(compiled.py_func)  # type: ignore[no-untyped-call]
 
 
 def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
@@ -28,5 +43,4 @@ def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
     return types.void(array, position), generate
 
 
-# `prefetch(array, position)` is only a hint, and never faults.
 prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))

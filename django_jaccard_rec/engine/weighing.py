@@ -1,0 +1,74 @@
+"""How much each term of each feature weighs, so that no site has to balance its features."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from django_jaccard_rec.engine.index import Part, on_grid
+from django_jaccard_rec.engine.population import Population, rareness
+from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.texts import Texts, TextTerms, choose_terms
+from django_jaccard_rec.scoring import Scoring
+
+
+class FeatureTerms(NamedTuple):
+    weight: float
+    terms: Sets | Texts  # Each item's.
+
+
+class Weighed(NamedTuple):
+    parts: list[Part]
+    unshared: Array  # By item: the weight of its terms that no part holds, as no other has them.
+    texts: dict[int, TextTerms]  # By feature.
+
+
+def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Scoring) -> Weighed:
+    texts = {
+        number: choose_terms(terms, population, scoring)
+        for number, (_, terms) in enumerate(features)
+        if isinstance(terms, Texts)
+    }
+    # All texts are scaled alike, so a title stays a few more words beside its body.
+    text_scale = _scale(scoring.word_budget, sum(text.mass for text in texts.values()))
+    lone = rareness(np.ones(1), population.sizes) ** scoring.rarity
+    parts, unshared = [], np.zeros(len(population.partitions))
+    for number, (weight, terms) in enumerate(features):
+        if isinstance(terms, Texts):
+            weight *= text_scale
+            parts += _text_parts(texts[number], number, weight, scoring)
+            left_out = texts[number].unshared
+        else:
+            mean_length = len(terms.members) / max(np.count_nonzero(terms.lengths()), 1)
+            weight *= _scale(scoring.term_budget, mean_length)
+            sets = population.scoped(terms)
+            holders, out_of = population.holders(sets)
+            if not scoring.count_unshared:
+                sets = sets.keep((holders > 1)[sets.members])
+            weights = weight * rareness(holders, out_of) ** scoring.rarity
+            parts.append(Part(sets, weights, feature=number))
+            left_out = terms.lengths() - sets.lengths()
+        if not scoring.count_unshared:
+            unshared += left_out * on_grid(weight * lone)[population.partitions]
+    return Weighed(parts, unshared, texts)
+
+
+def _scale(budget: int | None, amount: float) -> float:
+    return budget / amount if budget and amount > budget else 1.0
+
+
+def _text_parts(text: TextTerms, number: int, weight: float, scoring: Scoring) -> Iterator[Part]:
+    counted, weights = text.counted(), weight * text.rareness**scoring.rarity
+    if not text.is_long:
+        yield Part(counted.sets, weights, feature=number)
+        return
+    # Common terms count once, which lets the search find their holders through pairs.
+    common = Sets.empty(counted.sets.row_count)
+    if scoring.common_above and scoring.max_common_terms:
+        is_common = np.bincount(counted.sets.members) > scoring.common_above
+        if is_common.any():
+            wanted = is_common[counted.sets.members]
+            common, counted = counted.sets.keep(wanted), counted.keep(~wanted)
+    terms, members = np.unique(common.members, return_inverse=True)
+    yield Part(Sets(common.starts, members.astype(np.int32)), weights[terms], feature=number)
+    yield Part(counted.sets, weights, counted.values, number)
