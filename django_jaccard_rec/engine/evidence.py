@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from django_jaccard_rec.engine.best_terms import Chosen
 from django_jaccard_rec.engine.jit import kernel, prefetch, step
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.engine.texts import Chosen, Texts, TextTerms
+from django_jaccard_rec.engine.streams import Texts
+from django_jaccard_rec.engine.texts import TextTerms
 
 MOST_NAMES = 4
 _LONGEST_WORD = 60  # In bytes. Anything longer is hardly a word that a reader knows.

@@ -13,7 +13,7 @@ from django_jaccard_rec.engine.population import Population
 from django_jaccard_rec.engine.preferences import Preferences
 from django_jaccard_rec.engine.ranking import Lists
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.engine.texts import Texts
+from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.threads import in_batches
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.engine.weighing import FeatureTerms, weigh

@@ -8,7 +8,8 @@ import numpy as np
 from django_jaccard_rec.engine.index import Part, on_grid
 from django_jaccard_rec.engine.population import Population, rareness
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.engine.texts import Texts, TextTerms, choose_terms
+from django_jaccard_rec.engine.streams import Texts
+from django_jaccard_rec.engine.texts import TextTerms, choose_terms
 from django_jaccard_rec.scoring import Scoring
 
 

@@ -1,16 +1,18 @@
 """One recommender's data in arrays, read once and then kept up to date item by item."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
 from django_jaccard_rec.db.keys import Key
-from django_jaccard_rec.engine.items import FeatureSets
+from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.ranking import NOBODY
-from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.weighing import FeatureTerms
+from django_jaccard_rec.features import Feature
 from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.pipeline.data.behaviour import Behaviour
-from django_jaccard_rec.pipeline.data.columns import Column, Update, update_columns
+from django_jaccard_rec.pipeline.data.columns import Update, make_column, update_columns
 from django_jaccard_rec.pipeline.data.membership import Membership, read_membership
 from django_jaccard_rec.pipeline.data.numbering import (
     KeyRows,
@@ -20,6 +22,7 @@ from django_jaccard_rec.pipeline.data.numbering import (
     scramble,
 )
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.scoring import Scoring
 
 
 class Catalogue:
@@ -29,10 +32,13 @@ class Catalogue:
         self.partitions = np.empty(0, np.int32)
         self.partition_labels = Vocabulary()
         self.groups = np.empty(0, np.int32)  # By `same_as`. NOBODY for an item in none.
+        self.group_labels = Vocabulary()
         self.dates: Array | None = None  # In days, or NaN.
         self.behaviour = Behaviour()
         self.columns = [
-            self.behaviour.column_for(each) if isinstance(each, BehaviourFeature) else Column(each)
+            self.behaviour.column_for(each)
+            if isinstance(each, BehaviourFeature)
+            else make_column(each)
             for each in recommender.features
         ]
 
@@ -61,7 +67,8 @@ class Catalogue:
         self.partitions = self.partition_labels.numbers(membership.partitions or [""] * len(items))
         self.groups = np.full(len(items), NOBODY, np.int32)
         if membership.groups:
-            self.groups = Vocabulary({None: 0}).numbers(membership.groups) - 1
+            self.group_labels = Vocabulary({None: 0})
+            self.groups = self.group_labels.numbers(membership.groups) - 1
         if self.recommender.date_field:
             self.dates = np.array(membership.dates, float)
         keys = [items.keys[row] for row in np.flatnonzero(unread).tolist()]
@@ -69,19 +76,34 @@ class Catalogue:
         self.behaviour.update(update)
         update_columns([each for each in self.columns if each is not self.behaviour.fans], update)
 
-    def feature_sets(self) -> list[FeatureSets]:
-        return [
-            FeatureSets(feature.kind, feature.boosted_weight(self.recommender.scoring), column.sets)
-            for feature, column in zip(self.recommender.features, self.columns, strict=True)
-        ]
-
     def fingerprints(self) -> Array:
-        """A hash of each item's terms and partition."""
+        """A hash of each item's terms, partition, group and date."""
         hashes = self.partition_codes()
-        for column in self.columns:
-            terms = column.sets.sums(column.vocabulary.codes()[column.sets.members])
-            hashes = scramble(hashes + terms)
+        parts = [column.hashes() for column in self.columns]
+        if self.group_labels:
+            parts.append(codes_of([label or "" for label in self.group_labels])[self.groups + 1])
+        if self.dates is not None:
+            parts.append(self.dates.view(np.uint64))
+        for part in parts:
+            hashes = scramble(hashes + part)
         return hashes
 
     def partition_codes(self) -> Array:
         return codes_of(list(self.partition_labels))[self.partitions]
+
+
+def weight_of(feature: Feature, scoring: Scoring) -> float:
+    boost = scoring.fan_boost if isinstance(feature, BehaviourFeature) else 1
+    return feature.boosted_weight(scoring) * boost
+
+
+def item_space(catalogue: Catalogue, scoring: Scoring, behaviour: Mapping[int, Sets]) -> ItemSpace:
+    """`behaviour` has the terms of features of behaviour, by their positions."""
+    features = [
+        FeatureTerms(weight_of(feature, scoring), behaviour.get(position) or column.terms())
+        for position, (feature, column) in enumerate(
+            zip(catalogue.recommender.features, catalogue.columns, strict=True)
+        )
+    ]
+    groups, dates = catalogue.groups, catalogue.dates
+    return ItemSpace(features, catalogue.partitions, scoring, groups=groups, dates=dates)

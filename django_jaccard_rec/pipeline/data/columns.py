@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import router
+from django.db.models import Model
 
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Feature
+from django_jaccard_rec.features import Feature, Words
 from django_jaccard_rec.features.base import Terms
-from django_jaccard_rec.pipeline.data.numbering import (
-    KeyRows,
-    Vocabulary,
-)
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary
+from django_jaccard_rec.pipeline.data.text_column import TextColumn
 from django_jaccard_rec.recommenders import Recommender
 
 # Short queries, since on SQLite a read holds up the site's writes.
@@ -48,6 +47,14 @@ class Column:
         rows = moved[self.sets.rows()]
         self._pending = [(rows[rows != NOBODY], self.sets.members[rows != NOBODY])]
 
+    def read(
+        self, recommender: Recommender, keys: Sequence[Key], using: str, items: KeyRows
+    ) -> None:
+        self.add(self.feature.read(recommender, keys, using), items)
+
+    def read_unsaved(self, recommender: Recommender, obj: Model, tags: Sequence[str]) -> None:
+        self.add({0: self.feature.read_unsaved(recommender, obj, tags)}, KeyRows([0]))
+
     def add(self, terms: Terms, items: KeyRows) -> None:
         rows = np.fromiter(map(items.row_of.__getitem__, terms), np.int32)
         rows = rows.repeat(np.fromiter(map(len, terms.values()), np.intp))
@@ -57,8 +64,23 @@ class Column:
         rows, terms = map(np.concatenate, zip(*self._pending, strict=True))
         self.sets, self._pending = Sets.from_pairs(rows, terms, item_count), []
 
+    def terms(self) -> Sets:
+        return self.sets
 
-def update_columns(columns: Sequence[Column], update: Update) -> None:
+    def hashes(self) -> Array:
+        return self.sets.sums(self.vocabulary.codes()[self.sets.members])
+
+    def below(self, upper: "Column") -> Sets:
+        """The terms of another column's items and then of these, numbered alike."""
+        numbers = Vocabulary(upper.vocabulary).numbers(self.vocabulary)
+        return Sets.stacked([upper.sets, Sets(self.sets.starts, numbers[self.sets.members])])
+
+
+def make_column(feature: Feature) -> Column | TextColumn:
+    return TextColumn(feature) if isinstance(feature, Words) else Column(feature)
+
+
+def update_columns(columns: Sequence[Column | TextColumn], update: Update) -> None:
     recommender, sources = update.recommender, {}
     for column in columns:
         column.carry_over(update.moved)
@@ -70,7 +92,7 @@ def update_columns(columns: Sequence[Column], update: Update) -> None:
             sources[column] = using
     for batch in chunks(update.unread, ITEMS_PER_QUERY):
         for column, using in sources.items():
-            column.add(column.feature.read(recommender, batch, using), update.items)
+            column.read(recommender, batch, using, update.items)
         update.advance(len(batch))
     for column in columns:
         column.finish(len(update.items))

@@ -21,9 +21,13 @@ def store_related(
     """Returns the items whose lists gained or lost an entry, where that is tracked."""
     store, statistics = state.related, Statistics(state.catalogue.items)
     altered = [owners[:0]]
+
+    def pack(lists: Lists) -> tuple[Lists, Packed]:
+        return lists, store.pack(lists, spaces.items.evidence(lists))
+
     with job.stage("related items", len(owners)) as stage:
         for lists, packed in spaces.items.related(
-            owners, job.recommender.stored, job.threads, lambda of: (of, store.pack(of))
+            owners, job.recommender.stored, job.threads, pack
         ):
             stage.wrote(store.put(packed), len(lists.owners))
             if job.run.full:
@@ -52,7 +56,7 @@ def store_across(job: Job, catalogue: Catalogue, others: Catalogue) -> None:
 
         def pack(lists: Lists) -> tuple[Packed, int]:
             own_rows = lists.owners - len(others.items)
-            return store.pack(lists._replace(owners=own_rows)), len(own_rows)
+            return store.pack(lists._replace(owners=own_rows), space.evidence(lists)), len(own_rows)
 
         for packed, count in space.related(rows[owners], job.recommender.stored, job.threads, pack):
             stage.wrote(store.put(packed), count)
