@@ -20,10 +20,10 @@ class Scoring:
     """See docs/scores.md for the formulas that these go into."""
 
     # Related items.
-    rarity: float = 2.0
+    rarity: float = 1.5
     tag_boost: float = 2.0
-    fan_boost: float = 1.0
-    shrink: float = 6.0
+    fan_boost: float = 0.75
+    shrink: float = 5.0
     count_unshared: bool = False
     term_budget: int | None = 12
     word_budget: int | None = 24
@@ -51,8 +51,8 @@ class Scoring:
     likeness_popularity: float = 0.2
     likeness_rarity: float = 0.3
     # Caps that keep awkward data from taking quadratic time.
-    max_words: int | None = 64
-    max_common_terms: int | None = 8
+    max_words: int | None = 256
+    max_common_terms: int | None = 12
     common_above: int | None = 1000
     max_fans: int | None = 1000
     max_favourites: int | None = 1000

@@ -1,12 +1,9 @@
 """The arithmetic of docs/scores.md, by brute force."""
 
 from collections import Counter
-from itertools import product
-from math import log1p
+from math import inf
 
-
-def on_grid(weight):
-    return max(round(weight * 2**20), 1) / 2**20
+from tests.reference_terms import invert, on_grid, weighed
 
 
 def best(scores, length):
@@ -24,49 +21,92 @@ def last(keys, limit):
     return set(sorted(keys)[-limit:] if limit else keys)
 
 
-def invert(sets):
-    inverted = {}
-    for key, members in sets.items():
-        for member in members:
-            inverted.setdefault(member, set()).add(key)
-    return inverted
+def related(features, partition_of, scoring, length, group_of=None, date_of=None, findable=None):
+    """`features` is a list of (weight, {item: terms}).
 
-
-def related(features, partition_of, scoring, length):
-    """`features` is a list of (kind, weight, {item: terms})."""
-    population = Counter(partition_of.values())
-    sets, weights = {item: set() for item in partition_of}, {}
-    for number, (kind, weight, terms_of) in enumerate(features):
-        lengths = [len(terms) for terms in terms_of.values() if terms]
-        if kind == "tags":
-            weight *= scoring.tag_boost
-        if scoring.term_budget and lengths:
-            weight *= min(1, scoring.term_budget / (sum(lengths) / len(lengths)))
-        for term, items in invert(terms_of).items():
-            items = last(items, scoring.max_favourites if kind == "fans" else None)
-            for partition, count in population.items():
-                holders = [item for item in items if partition_of[item] == partition]
-                if len(holders) > (0 if scoring.count_unshared else 1):
-                    rarity = log1p(count / len(holders)) ** scoring.rarity
-                    weights[number, term, partition] = on_grid(weight * rarity)
-                    for item in holders:
-                        sets[item].add((number, term, partition))
-    held_by = {term: len(items) for term, items in invert(sets).items()}
-    for terms, number in product(sets.values(), range(len(features))):
-        counts = [held_by[term] for term in terms if term[0] == number]
-        common = sorted(count for count in counts if count > scoring.common_above)
-        if scoring.max_common_terms and len(common) > scoring.max_common_terms:
-            most = common[scoring.max_common_terms - 1]
-            terms -= {term for term in terms if term[0] == number and held_by[term] > most}
-    totals = Counter()
-    for item, terms in sets.items():
-        totals[partition_of[item]] += sum(weights[term] for term in terms)
+    Terms are a set, or for a text a list of stems with `None` where no phrase continues.
+    """
+    group_of = {item: (group_of or {}).get(item) or ("alone", item) for item in partition_of}
     lists = {}
-    for item, own in sets.items():
-        shrink = scoring.shrink * (totals[partition_of[item]] / population[partition_of[item]])
-        scores = {b: jaccard(own, sets[b], weights, shrink) for b in sets if b != item}
-        lists[item] = best(scores, length)
+    vectors, weights, unshared = weighed(features, partition_of, group_of, scoring)
+    found = Reach(vectors, scoring, findable)
+    sizes = {item: shared(own, own, weights) for item, own in vectors.items()}
+    by_date = date_of if date_of and scoring.nearest_ties else {}
+    order = sorted(partition_of, key=lambda item: (_last_if_none(by_date.get(item)), item))
+    position = {item: place for place, item in enumerate(order)}
+
+    def closeness(a, b):
+        if date_of is None:
+            return 1.0
+        bonus, dates = 0.0, (date_of[a], date_of[b])
+        if None not in dates:
+            apart = abs(dates[0] / scoring.date_scale - dates[1] / scoring.date_scale)
+            bonus = scoring.date_boost / (1 + apart)
+        return (1 + bonus) / (1 + scoring.date_boost)
+
+    for item, own in vectors.items():
+        peers = [other for other in vectors if partition_of[other] == partition_of[item]]
+        shrink = scoring.shrink * (sum(map(sizes.get, peers)) / len(peers))
+        origin = position[item] if scoring.nearest_ties else 0
+        rank = {other: (abs(position[other] - origin), position[other]) for other in peers}
+        scores = {}
+        for other in found.by(item, sorted(peers, key=lambda each: (sizes[each], rank[each]))):
+            common = shared(own, vectors[other], weights)
+            score = common / (sizes[item] + shrink + sizes[other] - common)
+            scores[other] = score * closeness(item, other)
+        whole = sizes[item] + unshared[item]
+        copy = whole and whole / (whole + shrink + whole - whole) * closeness(item, item)
+        entries, taken = [], {group_of[item]}
+        for other in sorted(scores, key=lambda each: (-scores[each], rank[each])):
+            if group_of[other] not in taken and scores[other] / copy >= scoring.min_score:
+                entries.append((other, min(scores[other] / copy, 1.0)))
+            taken.add(group_of[other])
+        lists[item] = entries[:length]
     return lists
+
+
+def _last_if_none(date):
+    return inf if date is None else date
+
+
+def shared(a, b, weights):
+    return sum(weights[term] * a[term] * b[term] for term in a.keys() & b.keys())
+
+
+class Reach:
+    """The caps on common terms. Creating it takes from `vectors` the terms past the cap."""
+
+    def __init__(self, vectors, scoring, findable):
+        self.vectors, self.findable = vectors, vectors if findable is None else findable
+        self.most = scoring.common_above if scoring.max_common_terms else None
+        self.common = self._common()
+        for vector in vectors.values():
+            ranks = sorted({self.common[term] for term in vector if term in self.common})
+            for term in [term for term in vector if term in self.common]:
+                if ranks.index(self.common[term]) >= scoring.max_common_terms:
+                    del vector[term]
+        self.common = self._common()
+
+    def _common(self):
+        """Rarest first. Terms of one feature that the same items have are one term."""
+        return {
+            term: (len(items), term[0], tuple(sorted(items)))
+            for term, items in invert(self.vectors).items()
+            if self.most and len(items) > self.most
+        }
+
+    def by(self, item, peers):
+        """Those of `peers`, given smallest first, that the item is compared with."""
+        peers = [other for other in peers if other in self.findable]
+        for other in peers:
+            terms = self.vectors[item].keys() & self.vectors[other].keys()
+            if terms - self.common.keys():
+                yield other
+            elif terms:
+                rarest = sorted({self.common[term] for term in terms})[:2]
+                holders = [each for each in peers if all(each in key[2] for key in rarest)]
+                if other in holders[: self.most]:
+                    yield other
 
 
 def for_users(favourites, dismissals, partition_of, related_lists, scoring, length):

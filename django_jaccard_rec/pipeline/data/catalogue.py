@@ -30,6 +30,7 @@ class Catalogue:
         self.recommender = recommender
         self.items = KeyRows([])
         self.partitions = np.empty(0, np.int32)
+        self.partition_names: tuple[str, ...] = ()
         self.partition_labels = Vocabulary()
         self.groups = np.empty(0, np.int32)  # By `same_as`. NOBODY for an item in none.
         self.group_labels = Vocabulary()
@@ -63,7 +64,7 @@ class Catalogue:
         unread = np.ones(len(items), bool)
         unread[moved[moved != NOBODY]] = False
 
-        self.items = items
+        self.items, self.partition_names = items, membership.partition_names
         self.partitions = self.partition_labels.numbers(membership.partitions or [""] * len(items))
         self.groups = np.full(len(items), NOBODY, np.int32)
         if membership.groups:

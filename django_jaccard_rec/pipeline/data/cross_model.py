@@ -1,47 +1,57 @@
 """Relating items that are not in a catalogue to those that are."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from django_jaccard_rec.engine.items import FeatureSets, ItemSpace
+from django_jaccard_rec.engine.items import ItemSpace
+from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.features.base import counterparts
-from django_jaccard_rec.pipeline.data.catalogue import Catalogue
-from django_jaccard_rec.pipeline.data.columns import Column
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue, weight_of
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 
 
 def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]:
     """A space that lists only the target's items, at their own rows, and the source's rows."""
-    count = len(target.items) + len(source.items)
+    count, scoring = len(target.items) + len(source.items), source.recommender.scoring
     declared: Sequence[object] = target.recommender.features
     features = []
-    for own, column, match in zip(
-        source.feature_sets(),
-        source.columns,
-        counterparts(source.recommender, target.recommender),
-        strict=True,
-    ):
+    for position, match in enumerate(counterparts(source.recommender, target.recommender)):
+        column: Any = source.columns[position]
         if match is None:
-            sets = Sets.empty(count)
+            terms = Sets.empty(count)
         else:
-            sets = _stacked(target.columns[declared.index(match)], column)
-        features.append(FeatureSets(own.kind, own.weight, sets))
+            terms = column.below(target.columns[declared.index(match)])
+        features.append(
+            FeatureTerms(weight_of(source.recommender.features[position], scoring), terms)
+        )
 
-    partitions = np.zeros(count, np.int32)
-    if source.recommender.partition_by and target.recommender.partition_by:
-        labels = Vocabulary(target.partition_labels).numbers(source.partition_labels)
-        partitions = np.concatenate([target.partitions, labels[source.partitions]])
+    dates = None
+    if source.dates is not None and target.dates is not None:
+        dates = np.concatenate([target.dates, source.dates])
     findable = np.arange(count) < len(target.items)
-    space = ItemSpace(features, partitions, source.recommender.scoring, findable)
+    partitions, groups = _partitions(source, target), _groups(source, target)
+    space = ItemSpace(features, partitions, scoring, findable, groups=groups, dates=dates)
     return space, np.flatnonzero(~findable)
 
 
-def _stacked(upper: Column, lower: Column) -> Sets:
-    renumbered = Vocabulary(upper.vocabulary).numbers(lower.vocabulary)
-    return Sets.from_pairs(
-        np.concatenate([upper.sets.rows(), lower.sets.rows() + upper.sets.row_count]),
-        np.concatenate([upper.sets.members, renumbered[lower.sets.members]]),
-        upper.sets.row_count + lower.sets.row_count,
-    )
+def _partitions(source: Catalogue, target: Catalogue) -> Array:
+    """Items are kept apart by the columns that both sides have."""
+    names = [name for name in source.partition_names if name in target.partition_names]
+    known, numbers = Vocabulary(), []
+    for side in (target, source):
+        places = [side.partition_names.index(name) for name in names]
+        labels = (tuple(label[at] for at in places) for label in side.partition_labels)
+        numbers.append(known.numbers(labels)[side.partitions])
+    return np.concatenate(numbers)
+
+
+def _groups(source: Catalogue, target: Catalogue) -> Array:
+    """Only an object of the target's own model can be the same thing as one of its items."""
+    own = source.groups
+    if source.recommender is not target.recommender:
+        own = np.where(own == NOBODY, NOBODY, own + len(target.group_labels))
+    return np.concatenate([target.groups, own])
