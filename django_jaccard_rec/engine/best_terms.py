@@ -81,14 +81,15 @@ def choose(
             stem, place = words.stems[at], 2 * (at - words.starts[row])
             if stem < 0:
                 continue
-            if (term := words.stem_terms[np.uint32(stem)]) < 0:
+            term = words.stem_terms[np.uint32(stem)]
+            if term < 0:
                 unshared[row] += words.last_rows[stem] != row
                 words.last_rows[stem] = row
                 continue
             end = _count(term, place, counts, out, end)
             phrase = words.phrases[at] if len(words.phrases) else -1
-            if phrase >= 0 and (term := words.phrase_terms[np.uint32(phrase)]) >= 0:
-                end = _count(term, place + 1, counts, out, end)
+            if phrase >= 0 and words.phrase_terms[np.uint32(phrase)] >= 0:
+                end = _count(words.phrase_terms[np.uint32(phrase)], place + 1, counts, out, end)
         for at in range(start, end):
             out.values[at] = values[min(counts[out.terms[at]], len(values) - 1)]
             counts[out.terms[at]] = 0

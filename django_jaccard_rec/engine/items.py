@@ -102,7 +102,7 @@ class ItemSpace:
 
     def lists_entered(self, changed: Array, lowest_scores: Array) -> Array:
         """By item: whether one of those that `changed` marks may reach its list's lowest score."""
-        index = self.scorer.index
+        index = self.scorer.inverted
         read = postings_read(index, len(index.weights))
         budget = _POSTINGS_PER_SEARCH * len(changed) + len(index.counted.values)
         if read[changed].sum() > budget:

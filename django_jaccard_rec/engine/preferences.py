@@ -52,7 +52,7 @@ def closeness(preferences: Preferences, owner: int, row: int) -> float:
 
 @step
 def position_of(preferences: Preferences, row: int) -> int:
-    return int(preferences.positions[row]) if len(preferences.positions) else int(row)
+    return np.int64(preferences.positions[row] if len(preferences.positions) else row)  # type: ignore[return-value]
 
 
 @step

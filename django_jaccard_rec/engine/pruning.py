@@ -97,10 +97,10 @@ def search_pruned(
                 if jaccard(possible, own_size, possible) < scores[last]:
                     break
                 where = slot(index, terms[first], terms[first if alone else later])
-                end = int(pairs.starts[where + np.uint64(1)])
+                end = np.int64(pairs.starts[where + np.uint64(1)])
                 # Rows are taken by size, and those of one size from the origin outwards: the
                 # run from `low` to `high` has been seen from `left` to `right`.
-                low = left = right = high = int(pairs.starts[where])
+                low = left = right = high = np.int64(pairs.starts[where])
                 for seen in range(end - low):
                     if seen == index.reach:
                         out_of_reach = True

@@ -25,7 +25,7 @@ Scratch = tuple[Candidates, Query | None]
 class Scorer(NamedTuple):
     """All that a score depends on."""
 
-    index: Index
+    inverted: Index
     preferences: Preferences
     copies: Array  # By row: what an exact copy of it would score, were scores not divided by this.
     least: float
@@ -35,7 +35,7 @@ class Search:
     """Prepared for some queries. `first_paired` forces a strategy; the answer is the same."""
 
     def __init__(self, scorer: Scorer, query_count: int, first_paired: int | None = None) -> None:
-        self.scorer, index = scorer, scorer.index
+        self.scorer, index = scorer, scorer.inverted
         if first_paired is None:
             first_paired = cheapest_first_paired(index, query_count)
         first_paired = min(first_paired, index.first_common)
@@ -44,8 +44,8 @@ class Search:
             self.pairs = build_pairs(index, first_paired, scorer.preferences.by_position)
 
     def new_scratch(self) -> Scratch:
-        query = self.pairs and Query.for_index(self.scorer.index, self.pairs)
-        return Candidates.for_rows(self.scorer.index.sets.row_count), query
+        query = self.pairs and Query.for_index(self.scorer.inverted, self.pairs)
+        return Candidates.for_rows(self.scorer.inverted.sets.row_count), query
 
     def fill(self, lists: Lists, scratch: Scratch) -> Lists:
         (found, query), (index, preferences, copies, least) = scratch, self.scorer
@@ -93,7 +93,7 @@ def _mark_entered(
 ) -> None:
     for newcomer in newcomers:
         # Jaccard is symmetric, but for the last bit: the shrink is added to the other side.
-        for at in range(score_everyone(scorer.index, newcomer, found)):
+        for at in range(score_everyone(scorer.inverted, newcomer, found)):
             row = found.rows[at]
             score = found.scores[at] * closeness(scorer.preferences, row, newcomer) * (1 + 1e-12)
             if readable(score, scorer.copies[row]) >= lowest_scores[row]:

@@ -12,7 +12,7 @@ from django_jaccard_rec.engine.sets import Array
 
 def score_pairs(scorer: Scorer, lists: Lists) -> None:
     """Fill in the scores and shares of the owners and rows that `lists` holds."""
-    index = scorer.index
+    index = scorer.inverted
     own = np.zeros(len(index.weights), bool), np.zeros(len(index.counted_weights), np.uint8)
     _score_pairs(scorer, lists, *own, np.zeros(256))
 
@@ -49,7 +49,7 @@ def _add_shared(index: Index, row: int, has: Array, values: Array, by_feature: A
 def _score_pairs(
     scorer: Scorer, lists: Lists, has: Array, values: Array, by_feature: Array
 ) -> None:
-    index = scorer.index
+    index = scorer.inverted
     for line, owner in enumerate(lists.owners):
         for row in lists.rows[line]:
             prefetch(index.sets.members, index.sets.starts[row])

@@ -87,7 +87,7 @@ def test_every_strategy_equals_brute_force(seed):
         dates and dict(enumerate(dates)),
         findable and set(np.flatnonzero(findable).tolist()),
     )
-    terms = len(space.scorer.index.weights)
+    terms = len(space.scorer.inverted.weights)
     for first_paired in (0, terms // 2, max(terms - 1, 0), terms):
         assert search(space, length, first_paired, threads=1 + 2 * (seed % 2)) == expected
 
@@ -134,7 +134,7 @@ def test_terms_that_the_same_rows_have_are_merged_within_each_feature():
     boilerplate = [{*range(row % 2 * 30, row % 2 * 30 + 30)} for row in range(240)]
     own = [each | {60 + row % 31} for row, each in enumerate(boilerplate)]
     space = space_of([(1, own), (1, boilerplate)], TEXTBOOK)
-    assert np.bincount(space.scorer.index.features).tolist() == [33, 2]
+    assert np.bincount(space.scorer.inverted.features).tolist() == [33, 2]
     assert search(space, 4)[0] == [(62, 1), (124, 1), (186, 1), (2, 60 / 62)]
 
 

@@ -1,6 +1,7 @@
 """Relating items that are not in a catalogue to those that are."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.features.base import counterparts
+from django_jaccard_rec.features.behaviour import BehaviourFeature
+from django_jaccard_rec.pipeline.data.activity import Activity
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue, weight_of
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 
@@ -18,11 +21,13 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
     """A space that lists only the target's items, at their own rows, and the source's rows."""
     count, scoring = len(target.items) + len(source.items), source.recommender.scoring
     declared: Sequence[object] = target.recommender.features
-    features = []
+    features, activity = [], cache(Activity)
     for position, match in enumerate(counterparts(source.recommender, target.recommender)):
         column: Any = source.columns[position]
         if match is None:
             terms = Sets.empty(count)
+        elif isinstance(match, BehaviourFeature):
+            terms = _actors(activity(target).terms(declared.index(match)), activity(source).terms(position))
         else:
             terms = column.below(target.columns[declared.index(match)])
         features.append(
@@ -36,6 +41,13 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
     partitions, groups = _partitions(source, target), _groups(source, target)
     space = ItemSpace(features, partitions, scoring, findable, groups=groups, dates=dates)
     return space, np.flatnonzero(~findable)
+
+
+def _actors(*sides: tuple[Sets, Array]) -> Sets:
+    """The people or groups of each side's items, numbered alike by their codes."""
+    known = np.unique(np.concatenate([codes for _, codes in sides]))
+    numbers = [known.searchsorted(codes).astype(np.int32)[sets.members] for sets, codes in sides]
+    return Sets.stacked([Sets(side[0].starts, n) for side, n in zip(sides, numbers, strict=True)])
 
 
 def _partitions(source: Catalogue, target: Catalogue) -> Array:
