@@ -1,24 +1,8 @@
 """The arithmetic of docs/scores.md, by brute force."""
 
-from collections import Counter
 from math import inf
 
-from tests.reference_terms import invert, on_grid, weighed
-
-
-def best(scores, length):
-    ranked = sorted(scores.items(), key=lambda pair: (-pair[1], pair[0]))
-    return [(key, score) for key, score in ranked if score > 0][:length]
-
-
-def jaccard(a, b, weights, shrink=0.0, shared=None):
-    common = sum(weights[term] for term in (a & b if shared is None else shared))
-    size_a, size_b = (sum(weights[term] for term in each) for each in (a, b))
-    return common / (size_a + shrink + size_b - common) if common else 0.0
-
-
-def last(keys, limit):
-    return set(sorted(keys)[-limit:] if limit else keys)
+from tests.reference_terms import invert, weighed
 
 
 def related(features, partition_of, scoring, length, group_of=None, date_of=None, findable=None):
@@ -107,55 +91,6 @@ class Reach:
                 holders = [each for each in peers if all(each in key[2] for key in rarest)]
                 if other in holders[: self.most]:
                     yield other
-
-
-def for_users(favourites, dismissals, partition_of, related_lists, scoring, length):
-    """Similar users and recommendations, for every user with a favourite."""
-    favourites = {user: items for user, items in favourites.items() if items}
-    fans = {item: len(users) for item, users in invert(favourites).items()}
-    weights = {item: on_grid(count**-scoring.favourite_rarity) for item, count in fans.items()}
-    counted = {user: last(items, scoring.max_favourites) for user, items in favourites.items()}
-    findable = invert({i: last(users, scoring.max_fans) for i, users in invert(counted).items()})
-    sizes = [sum(weights[item] for item in items) for items in counted.values()]
-    shrink = scoring.user_shrink * (sum(sizes) / len(sizes))
-    similar, recommended = {}, {}
-    for user, own in counted.items():
-        closeness = {
-            other: jaccard(own, theirs, weights, shrink, own & findable.get(other, set()))
-            for other, theirs in counted.items()
-            if other != user
-        }
-        similar[user] = best(closeness, length)
-        partitions = {partition_of[item] for item in favourites[user]}
-        allowed = {item for item, partition in partition_of.items() if partition in partitions}
-        allowed -= favourites[user] | dismissals.get(user, set())
-
-        votes, alike = Counter(), Counter()
-        for other, score in best(closeness, scoring.neighbours):
-            for item in counted[other] & allowed:
-                votes[item] += (
-                    score**scoring.vote_power * len(counted[other]) ** -scoring.neighbour_damping
-                )
-        for item in votes:
-            votes[item] *= fans[item] ** -scoring.popularity_damping
-        scores = votes
-        if scoring.likeness:
-            for favourite in sorted(own):
-                total = sum(score**2 for _, score in related_lists[favourite])
-                for item, score in related_lists[favourite]:
-                    if item in allowed:
-                        appeal = (
-                            fans.get(item, 1) / fans[favourite]
-                        ) ** scoring.likeness_popularity
-                        alike[item] += appeal * score**2 / total
-            most_votes, most_alike = (max(each.values(), default=1) for each in (votes, alike))
-            scores = {
-                item: (votes[item] / most_votes + scoring.likeness * alike[item] / most_alike)
-                / (1 + scoring.likeness)
-                for item in {*votes, *alike}
-            }
-        recommended[user] = best({i: round(score, 12) for i, score in scores.items()}, length)
-    return similar, recommended
 
 
 def assert_same(found, expected):

@@ -69,7 +69,8 @@ def _list_shared(witness: Witness, owner: int, row: int, scratch: _Scratch) -> i
     starts, terms, values, places = witness.chosen
     count = 0
     for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-        if position := scratch.own[np.uint32(terms[at])]:
+        position = scratch.own[np.uint32(terms[at])]
+        if position:
             own, rare = starts[owner] + position - 1, witness.rareness[terms[at]]
             scratch.places[count] = places[own]
             scratch.merits[count] = rare * rare * values[at] * values[own]
@@ -168,7 +169,8 @@ def _write(
                 break
             out[end] = _RECORD_START
             end += 1
-            if shared := _list_shared(witness, owner, row, scratch):
+            shared = _list_shared(witness, owner, row, scratch)
+            if shared:
                 end = _write_number(shared, out, end)
                 for name in range(_pick_names(witness, owner, shared, scratch)):
                     end = _write_name(

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from django_jaccard_rec.engine.histories import Histories, positions_by
-from django_jaccard_rec.engine.jit import step
-from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch
+from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch, step
 from django_jaccard_rec.engine.ranking import Candidates, add
 from django_jaccard_rec.engine.sets import Array, Sets
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from django_jaccard_rec.engine.histories import Histories, positions_by
-from django_jaccard_rec.engine.jit import kernel, step
-from django_jaccard_rec.engine.jit import prefetch
+from django_jaccard_rec.engine.jit import kernel, prefetch, step
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best
 from django_jaccard_rec.engine.same_items import SameItems, leader_in
 from django_jaccard_rec.engine.sets import Array, Sets

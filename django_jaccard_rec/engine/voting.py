@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.jit import MANY_ROWS, kernel, prefetch, step
 from django_jaccard_rec.engine.neighbours import UserIndex, score_users
-from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best, share
 from django_jaccard_rec.engine.same_items import SameItems, leader_in
 from django_jaccard_rec.engine.sets import Array, Sets

@@ -134,7 +134,8 @@ def test_terms_that_the_same_rows_have_are_merged_within_each_feature():
     boilerplate = [{*range(row % 2 * 30, row % 2 * 30 + 30)} for row in range(240)]
     own = [each | {60 + row % 31} for row, each in enumerate(boilerplate)]
     space = space_of([(1, own), (1, boilerplate)], TEXTBOOK)
-    assert np.bincount(space.scorer.inverted.features).tolist() == [33, 2]
+    index = space.scorer.inverted
+    assert np.bincount(index.features[index.postings.lengths() > 0]).tolist() == [33, 2]
     assert search(space, 4)[0] == [(62, 1), (124, 1), (186, 1), (2, 60 / 62)]
 
 

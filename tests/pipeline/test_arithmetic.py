@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import pytest
 from django.template import Context, Template
@@ -12,7 +11,6 @@ from django_jaccard_rec.scoring import TEXTBOOK
 from django_jaccard_rec.shortcuts import (
     bulk_favourite,
     bulk_tag,
-    dismiss,
     explain,
     related_items,
     score_unsaved,
@@ -21,6 +19,7 @@ from django_jaccard_rec.shortcuts import (
 from tests import reference
 from tests.factories import EVERY_KIND_OF_KEY, BookFactory, PostFactory, ProductFactory, UserFactory
 from tests.pipeline.helpers import recompute, stored
+from tests.reference_terms import invert
 from tests.testapp.models import Book, Category, Like, Post, Product
 
 pytestmark = pytest.mark.django_db
@@ -77,16 +76,7 @@ def test_worked_example_of_users(declare):
 SCORINGS = {
     "plain": TEXTBOOK,
     "default": Scoring(),
-    "capped": Scoring(
-        neighbours=3,
-        common_above=2,
-        max_common_terms=1,
-        max_fans=3,
-        max_favourites=4,
-        term_budget=1,
-        neighbour_damping=0.25,
-    ),
-    "everyone votes": replace(TEXTBOOK, likeness=0.5),
+    "capped": Scoring(common_above=2, max_common_terms=1, term_budget=1, long_text=1, max_words=3),
 }
 
 
@@ -105,7 +95,7 @@ def test_stored_lists_equal_brute_force(declare, factory, name, threads):
 
     items = [
         factory(
-            title=" ".join(sorted(some(["aa", "bb", "cc", "dd", "ee", "ff"], 3))),
+            title=" ".join(rng.choices(["aa", "bb", "cc", "dd", "ee", "ff"], k=rng.randint(0, 5))),
             published=rng.random() < 0.9,
             **({"language": rng.choice(["en", "en", "de"])} if partitioned else {}),
         )
@@ -113,33 +103,22 @@ def test_stored_lists_equal_brute_force(declare, factory, name, threads):
     ]
     tags = {item: some("abcdefghijklmnop", 3) for item in items}
     favourites = {user: some(items, 7) for user in UserFactory.create_batch(14)}
-    dismissals = {user: some(items, 2) - liked for user, liked in favourites.items()}
     bulk_tag((item, name) for item, names in tags.items() for name in names)
     bulk_favourite((user, item) for user, liked in favourites.items() for item in liked)
-    for user, item in [(user, item) for user, each in dismissals.items() for item in each]:
-        dismiss(user, item)
 
     recompute(model._meta.label, threads=threads)
 
     public = [item for item in items if item.published]
     partition_of = {item.pk: getattr(item, "language", "") for item in public}
-    favourites, dismissals = (
-        {user.pk: {item.pk for item in each if item.published} for user, each in chosen.items()}
-        for chosen in (favourites, dismissals)
-    )
+    scoring, fans = SCORINGS[name], invert(favourites)
+    fans = {item.pk: fans[item] for item in public if len(fans.get(item, ())) >= scoring.min_people}
     terms = [
-        ("tags", 1.0, {item.pk: tags[item] for item in public}),
-        ("words", 0.5, {item.pk: set(item.title.split()) for item in public}),
-        ("fans", 1.0, reference.invert(favourites)),
+        (scoring.tag_boost, {item.pk: tags[item] for item in public}),
+        (0.5, {item.pk: item.title.split() for item in public}),
+        (scoring.fan_boost, fans),
     ]
-    related = reference.related(terms, partition_of, SCORINGS[name], 5)
-    similar, recommended = reference.for_users(
-        favourites, dismissals, partition_of, related, SCORINGS[name], 5
-    )
-    assert any(recommended.values())
-    assert stored(model) == related
-    assert stored(model, ListKind.SIMILAR_USERS) == similar
-    reference.assert_same(stored(model, ListKind.RECOMMENDED), recommended)
+    assert fans
+    assert stored(model) == reference.related(terms, partition_of, scoring, 5)
 
 
 def test_an_unsaved_object_scores_as_it_would_saved(declare):

@@ -36,12 +36,7 @@ class Catalogue:
         self.group_labels = Vocabulary()
         self.dates: Array | None = None  # In days, or NaN.
         self.behaviour = Behaviour()
-        self.columns = [
-            self.behaviour.column_for(each)
-            if isinstance(each, BehaviourFeature)
-            else make_column(each)
-            for each in recommender.features
-        ]
+        self.columns = list(map(make_column, recommender.features))
 
     @classmethod
     def read(cls, recommender: Recommender, membership: Membership | None = None) -> "Catalogue":
@@ -65,7 +60,7 @@ class Catalogue:
         unread[moved[moved != NOBODY]] = False
 
         self.items, self.partition_names = items, membership.partition_names
-        self.partitions = self.partition_labels.numbers(membership.partitions or [""] * len(items))
+        self.partitions = self.partition_labels.numbers(membership.partitions or [()] * len(items))
         self.groups = np.full(len(items), NOBODY, np.int32)
         if membership.groups:
             self.group_labels = Vocabulary({None: 0})
@@ -75,7 +70,7 @@ class Catalogue:
         keys = [items.keys[row] for row in np.flatnonzero(unread).tolist()]
         update = Update(self.recommender, items, moved, keys, threads, advance)
         self.behaviour.update(update)
-        update_columns([each for each in self.columns if each is not self.behaviour.fans], update)
+        update_columns(self.columns, update)
 
     def fingerprints(self) -> Array:
         """A hash of each item's terms, partition, group and date."""
@@ -99,7 +94,7 @@ def weight_of(feature: Feature, scoring: Scoring) -> float:
 
 
 def item_space(catalogue: Catalogue, scoring: Scoring, behaviour: Mapping[int, Sets]) -> ItemSpace:
-    """`behaviour` has the terms of features of behaviour, by their positions."""
+    """`behaviour` has terms by feature position, which take the place of the columns'."""
     features = [
         FeatureTerms(weight_of(feature, scoring), behaviour.get(position) or column.terms())
         for position, (feature, column) in enumerate(

@@ -27,7 +27,9 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
         if match is None:
             terms = Sets.empty(count)
         elif isinstance(match, BehaviourFeature):
-            terms = _actors(activity(target).terms(declared.index(match)), activity(source).terms(position))
+            terms = _actors(
+                activity(target).terms(declared.index(match)), activity(source).terms(position)
+            )
         else:
             terms = column.below(target.columns[declared.index(match)])
         features.append(

@@ -27,7 +27,7 @@ class Membership:
 
     keys: list[Key]  # Ascending.
     partition_names: tuple[str, ...] = ()
-    partitions: Sequence[str] = ()
+    partitions: Sequence[tuple[str, ...]] = ()
     groups: Sequence[str | None] = ()
     dates: Sequence[float | None] = ()  # In days.
 
@@ -53,7 +53,7 @@ def read_membership(recommender: Recommender) -> Membership:
     return Membership(
         keys,
         tuple(partitions),
-        [repr(row[:width]) for row in rows] if partitions else (),
+        [tuple(map(repr, row[:width])) for row in rows] if partitions else (),
         [None if row[width] in (None, "") else str(row[width]) for row in rows] if group else (),
         [days(row[-1]) for row in rows] if date_field else (),
     )

@@ -6,16 +6,13 @@ from itertools import chain, compress
 import numpy as np
 
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyKind
-from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
-from django_jaccard_rec.engine.search import lists_entered
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, rows_of
 from django_jaccard_rec.pipeline.storage.list_store import ListTable
 
 _GONE = -2
-# Reading this many postings per item takes about as long as searching for every item.
-_POSTINGS_PER_SEARCH = 1500
 
 
 class ListedItems:
@@ -52,13 +49,10 @@ class ListedItems:
         self._lowest = relocate(self._lowest, moved, len(items), 0)
         self._keys = items.keys
 
-    def reached_by(self, changed: Array, index: Index) -> Array:
+    def reached_by(self, changed: Array, space: RelatedSpace) -> Array:
         """By item: whether it changed, or a changed or departed one enters or leaves its list."""
-        postings = index.sets.sums(index.postings.lengths()[index.sets.members])[changed].sum()
-        if postings > _POSTINGS_PER_SEARCH * len(changed):
-            return np.ones_like(changed)
         holds_one = np.append(changed, [True, False])[self._entries].any(axis=1)
-        entered = lists_entered(index, np.flatnonzero(changed), self._lowest)
+        entered = space.lists_entered(changed, self._lowest)
         reached: Array = changed | holds_one | entered
         return reached
 

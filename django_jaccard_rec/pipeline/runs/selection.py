@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from django_jaccard_rec.db.keys import Key
-from django_jaccard_rec.engine.index import Index
+from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
@@ -14,14 +14,14 @@ from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.state import RunState
 
 
-def reached_items(state: RunState, changed_keys: Collection[Key], index: Index) -> Array:
+def reached_items(state: RunState, changed_keys: Collection[Key], space: RelatedSpace) -> Array:
     assert state.listed is not None
     rows = rows_of(changed_keys, state.catalogue.items.row_of)
     rows = rows[rows != NOBODY]
     changed = state.related.outdated()
     changed[rows] = True
     state.related.distrust(rows)
-    return np.flatnonzero(state.listed.reached_by(changed, index))
+    return np.flatnonzero(state.listed.reached_by(changed, space))
 
 
 def changed_users(state: RunState, users: KeyRows, users_left: bool) -> Array:

@@ -62,7 +62,7 @@ def perform(
 def _refresh_reached(
     job: Job, state: RunState, spaces: Spaces, changed: Collection[Key] | None
 ) -> None:
-    items = reached_items(state, changed or (), spaces.items.index)
+    items = reached_items(state, changed or (), spaces.items)
     altered = store_related(job, state, spaces, items, None)
     # A deleted user's own lists go at once, and leave only a change to any item.
     users_left = changed is None or bool(state.recommended.departed)
