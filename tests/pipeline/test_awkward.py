@@ -60,9 +60,10 @@ def test_partitions_may_be_null_and_empty_out_under_a_warm_worker(declare, base,
     favourite(UserFactory(), posts[1])
     worker.run()
     assert related_items(posts[2]) == [posts[5]]
+    tied = [0, 3, 5] if base is PlainRecommender else [3, 0, 5]
     categories[0].post_set.update(category=None)
     worker.run(full=False)
-    assert related_items(posts[2]) == [posts[0], posts[3], posts[5]]
+    assert related_items(posts[2]) == [posts[row] for row in tied]
     assert related_items(posts[1]) == [posts[4]]
     Post.objects.update(published=False)
     worker.run(full=False)

@@ -27,9 +27,10 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
         if match is None:
             terms = Sets.empty(count)
         elif isinstance(match, BehaviourFeature):
-            terms = _actors(
-                activity(target).terms(declared.index(match)), activity(source).terms(position)
-            )
+            own = Sets.empty(len(source.items)), np.empty(0, np.int64)
+            if source.behaviour.events:  # An unsaved object has none.
+                own = activity(source).terms(position)
+            terms = _actors(activity(target).terms(declared.index(match)), own)
         else:
             terms = column.below(target.columns[declared.index(match)])
         features.append(

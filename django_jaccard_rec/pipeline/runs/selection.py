@@ -8,7 +8,7 @@ from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
+from django_jaccard_rec.pipeline.data.activity import UserFavourites
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
 from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.state import RunState
