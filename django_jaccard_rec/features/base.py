@@ -35,6 +35,7 @@ class Side(NamedTuple):
 class Shared(NamedTuple):
     total: int = 0
     names: tuple[str, ...] = ()  # The most telling first. Only those that the reader may see.
+    verb: Any = None  # The site's own for a favourite, in the past tense.
 
 
 class Comparison(NamedTuple):

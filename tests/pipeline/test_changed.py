@@ -7,7 +7,7 @@ from django.contrib.auth import get_user_model
 from django_jaccard_rec.features import Fans, Tags, Values, Words
 from django_jaccard_rec.models import Change, ListKind, Run, StoredList
 from django_jaccard_rec.pipeline.runs.runner import Recomputer
-from django_jaccard_rec.recommenders import PlainRecommender, Recommender
+from django_jaccard_rec.recommenders import PlainRecommender, Recommender, Scoring
 from django_jaccard_rec.shortcuts import bulk_tag, dismiss, favourite, tags_of, unfavourite
 from tests.factories import EVERY_KIND_OF_KEY, PageFactory, PostFactory, ProductFactory, UserFactory
 from tests.pipeline.helpers import everything_stored, from_scratch, recompute, stored, written
@@ -108,7 +108,7 @@ def test_plain_edits_then_changed_equal_a_full_run(declare, factory, warm, seed)
 @pytest.fixture
 def clusters(declare):
     """Ten groups of three posts that share nothing with the others, each with two readers."""
-    declare(Post)
+    declare(Post, scoring=Scoring(min_people=1))
     posts = PostFactory.create_batch(30)
     bulk_tag((post, f"group {n // 3}") for n, post in enumerate(posts))
     users = UserFactory.create_batch(20)

@@ -13,6 +13,7 @@ from django.db.models.lookups import LessThanOrEqual
 from django_jaccard_rec.db.keys import TEXT, Key, key_kind
 from django_jaccard_rec.db.time_zones import require_time_zones
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
+from django_jaccard_rec.pipeline.data.people import inactive_users
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.partitions import group_column, partition_columns
 from django_jaccard_rec.recommenders.visibility import public_items
@@ -80,6 +81,7 @@ def membership_digest(memberships: dict[Recommender, Membership]) -> str:
     for recommender, membership in memberships.items():
         digest.update(key_kind(recommender.model).pack(membership.keys))
         digest.update(ascii((membership.partitions, membership.groups, membership.dates)).encode())
+        digest.update(ascii(inactive_users(recommender)).encode())
     return digest.hexdigest()
 
 

@@ -3,13 +3,11 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from django.db import router
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from django_jaccard_rec.db.batches import chunks
-from django_jaccard_rec.db.keys import KeyIn, key_kind, type_id
-from django_jaccard_rec.models import Change, Run
+from django_jaccard_rec.db.keys import type_id
+from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.data.membership import (
     declaration_digest,
     membership_digest,
@@ -18,6 +16,7 @@ from django_jaccard_rec.pipeline.data.membership import (
 from django_jaccard_rec.pipeline.runs.progress import Progress
 from django_jaccard_rec.pipeline.runs.records import admitted, baseline, runs_of
 from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.tracking.changes import clear_changes, read_changes, waiting
 from django_jaccard_rec.visits import expire_visits
 
 if TYPE_CHECKING:
@@ -52,12 +51,8 @@ class Recomputer:
     def is_warm(self) -> bool:
         return self._kept is not None
 
-    def changes(self) -> QuerySet[Change]:
-        changes = Change.objects.using(router.db_for_write(Change))
-        return changes.filter(model=type_id(self.recommender.model), name=self.recommender.name)
-
     def has_work(self) -> bool:
-        if self.changes().exists():
+        if waiting(self.recommender).exists():
             return True
         runs = baseline(self.recommender, declaration_digest(self.recommender))
         if not runs or (self._kept and self._kept[0] != runs[0].pk):
@@ -104,8 +99,8 @@ class Recomputer:
             parent_id=parent,
             declaration=declaration_digest(self.recommender),
         )
-        waiting = f"{self.label}: waiting for another run to finish"
-        with admitted(run, patience, lambda: self._progress.say(waiting)):
+        notice = f"{self.label}: waiting for another run to finish"
+        with admitted(run, patience, lambda: self._progress.say(notice)):
             self._work(run)
         seconds = (run.updated - run.started).total_seconds()
         written = sum(stage["written"] for stage in run.stages)
@@ -122,22 +117,19 @@ class Recomputer:
         run.full = not previous
         self._progress.say(f"{self.label}: {run.describe_scope()}")
 
-        # Marks are read before the data, so one made from here on outlives this run.
-        changes = self.changes()
-        if run.shards > 1:
-            # Other shards may have read the data before a recent change.
-            changes = changes.filter(created__lt=run.started - timedelta(days=1))
-        marks = dict(changes.values_list("pk", "key"))
-        texts = set(marks.values())
-        keys = None if "" in texts else [*map(key_kind(self.recommender.model).parse, texts)]
+        # Read before the data, so that a change made from here on outlives this run. Other shards
+        # may have read the data before a recent one, so a shard leaves those too.
+        before_time = run.started - timedelta(days=1) if run.shards > 1 else None
+        changes = read_changes(self.recommender, before_time)
+        keys = None if changes.any_item else changes.keys
         is_current = remembered and previous and remembered[0] == previous[0].pk
         before = remembered[1] if remembered and is_current and keys is not None else None
         del remembered
 
         job = Job(self.recommender, run, self._progress, self._threads)
         state = perform(job, before, keys, warm=self._warm)
-        for ids in chunks(marks, _CHANGES_PER_DELETE):
+        for ids in chunks(changes.ids, _CHANGES_PER_DELETE):
             with job.writer.transaction():
-                self.changes().filter(KeyIn("pk", ids)).delete()
+                clear_changes(ids, job.writer.using)
         if self._warm:
             self._kept = (run.pk, state)

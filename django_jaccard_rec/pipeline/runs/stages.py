@@ -33,7 +33,7 @@ def perform(
         catalogue.update(own, changed or (), stage.advance, job.threads)
     with job.stage("index", len(own.keys)):
         spaces = Spaces(catalogue, job.threads, None if run.full else stored_estimates(recommender))
-        state = state_for(job, catalogue, spaces.people, before, warm=warm)
+        state = state_for(job, catalogue, spaces, before, warm=warm)
         for store in (state.related, state.similar_users, state.recommended):
             job.remove_departed(store)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from django.contrib.auth import get_user_model
 
 from django_jaccard_rec.models import ListKind
-from django_jaccard_rec.pipeline.data.behaviour import UserFavourites
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.pipeline.data.spaces import Spaces
 from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.job import Job
 from django_jaccard_rec.pipeline.storage.list_store import ListStore
@@ -22,15 +22,16 @@ class RunState:
 
 
 def state_for(
-    job: Job, catalogue: Catalogue, people: UserFavourites, before: RunState | None, *, warm: bool
+    job: Job, catalogue: Catalogue, spaces: Spaces, before: RunState | None, *, warm: bool
 ) -> RunState:
     """What is stored is taken from `before`, or else read from the database."""
     model, user, items = job.recommender.model, get_user_model(), catalogue.items
+    people = spaces.people
     related = ListStore(
         job.table(ListKind.RELATED, model, model),
         job.writer,
         items,
-        catalogue.fingerprints(),
+        spaces.fingerprints,
         items,
         before.related.stored if before else None,
     )

@@ -9,6 +9,7 @@ from django.db import reset_queries
 
 from django_jaccard_rec.pipeline.runs.records import Busy, drop_broken_connections
 from django_jaccard_rec.pipeline.runs.runner import Recomputer
+from django_jaccard_rec.tracking.changes import waiting
 
 _POLL_SECONDS = 0.1
 # Changes that sent no signal are found by reading every key, so less often.
@@ -51,7 +52,10 @@ class _Watched:
         try:
             if not self._recomputer.is_warm:
                 self._recomputer.run(full=False, patience=0)
-            elif self._recomputer.changes().exists() or time.monotonic() >= self._inspect_at:
+            elif (
+                waiting(self._recomputer.recommender).exists()
+                or time.monotonic() >= self._inspect_at
+            ):
                 self._inspect_at = time.monotonic() + _INSPECT_SECONDS
                 self._recomputer.refresh()
             self._pause = 0
