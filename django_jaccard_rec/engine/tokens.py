@@ -12,6 +12,7 @@ _SPACE = 0x20  # Control characters, which are all below it, count as spaces.
 _LINE_FEED = 0x0A
 _SLOTS = 1 << 20
 _PROBES = 8
+_MULTIPLIER = np.uint64(0x2545F4914F6CDD1D)
 
 
 class ChunkTable:
@@ -63,17 +64,17 @@ def _number(
                 filled += 1
             # Copy the chunk to where it will stay if it is new.
             known[used] = labels[text]
-            end, code, line_ends = used + 1, np.int64(labels[text]) << 8, 0
+            end, code, line_ends = used + 1, np.uint64(labels[text]) * _MULTIPLIER, 0
             while _SPACE < data[at] < _END:
                 known[end] = data[at]
-                code = (code + data[at]) * 0x2545F4914F6CDD1D
+                code = (code + np.uint64(data[at])) * _MULTIPLIER
                 at, end = at + 1, end + 1
             known[end] = _SPACE
             # Where all the slots tried are taken, the last one's chunk is forgotten, and gets a
             # second number if it comes again. So no choice of words can make a look-up slow.
             slot, is_new = 0, True
             for probe in range(_PROBES):
-                slot = ((code >> 40) + probe) & (len(slots) - 1)
+                slot = (np.int64(code >> np.uint64(40)) + probe) & (len(slots) - 1)
                 if slots[slot, 0] == 0:
                     break
                 theirs, ours = np.int64(slots[slot, 1]), used

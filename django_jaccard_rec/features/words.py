@@ -9,7 +9,6 @@ from django.contrib.auth import get_user_model
 from django.db.models import F, Model, QuerySet
 from django.utils.translation import gettext_lazy, ngettext
 
-from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.db.keys import Key, KeyIn, root_model
 from django_jaccard_rec.db.paths import fields_along, is_same_object
 from django_jaccard_rec.features.base import (
@@ -17,17 +16,15 @@ from django_jaccard_rec.features.base import (
     Problems,
     Shared,
     Side,
-    Terms,
     is_list_of,
     listed,
     path_problems,
 )
-from django_jaccard_rec.features.fields import FieldFeature, FieldValue, follow
+from django_jaccard_rec.features.fields import FieldFeature, follow
 from django_jaccard_rec.registry import registered_models
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
-    from django_jaccard_rec.text.stemming import WordSplitter
 
 
 Text = tuple[Key, int, str | None, str]  # The item's key, the field's position, language and text.
@@ -140,22 +137,6 @@ class Words(FieldFeature):
         except Exception as error:
             error.add_note(f"{self!r} was reading the item with the key {key}.")
             raise
-
-    def splitter(self) -> "WordSplitter":
-        # Its libraries are loaded only by processes that split words.
-        from django_jaccard_rec.text.stemming import splitter_for
-
-        return splitter_for(self.language, self.min_length)
-
-    def terms(self, recommender: "Recommender", values: Iterable[FieldValue]) -> Terms:
-        texts = by_key((key, (position, text_of(value))) for key, position, value in values)
-        splitter, limit = self.splitter(), recommender.scoring.max_words
-        return {
-            key: stems
-            for key, fields in texts.items()
-            # Sorted, since rows of a to-many path come in no fixed order.
-            if (stems := splitter.stems([text for _, text in sorted(fields)], limit))
-        }
 
     def shared(self, comparison: Comparison) -> dict[Key, Shared]:
         """As the last run noted them, so that no request splits a text."""

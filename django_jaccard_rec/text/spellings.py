@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from operator import add
 
 import regex
 
@@ -40,7 +40,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,32});", re.ASCII)
 # Articles and pronouns that French, Italian and Catalan join to the next word.
 _ELISION = re.compile(
     r"^(?:[cdjlmnstv]|\w*qu|(?:a|co|da|de|ne|que|su)(?:ll|gl)|un|quest|anch|senz|tutt|dov|cos|com)"
-    r"['’‘ʼ](?=.)",
+    r"['’‘](?=.)",
     re.IGNORECASE,
 )
 _VERSION = re.compile(r"(v?\d+\.\d+)\.\d+")  # Release 3.12.1 is also about 3.12.
@@ -59,25 +59,26 @@ def spellings_in(chunk: str, language: str | None) -> list[str]:
         chunk = chunk.replace("l.l", "l·l")
     words: list[str] = []
     # Normalising would turn the trade mark sign into letters.
-    for word in _words(normalise(chunk.replace("™", " ")), language):
-        if word or not words or words[-1]:
+    for token in _TOKEN.finditer(normalise(chunk.replace("™", " "))):
+        word, kind = token.group(), token.lastgroup
+        if kind == "word":
+            words += [word] if word.isalpha() else _parts(word, language)
+        elif kind in ("name", "katakana"):
             words.append(word)
+        # Hiragana mostly spells particles and endings: the stop words of Japanese.
+        elif kind == "unspaced" or (kind == "hiragana" and language is None):
+            words += _pairs(word)
+        elif not words or words[-1] != GAP:
+            words.append(GAP)
     return words or [GAP]
 
 
-def _words(chunk: str, language: str | None) -> Iterator[str]:
-    for token in _TOKEN.finditer(chunk):
-        word, kind = token.group(), token.lastgroup
-        if kind == "word":
-            yield from _parts(word, language)
-        elif kind in ("name", "katakana"):
-            yield word
-        # Hiragana mostly spells particles and endings: the stop words of Japanese.
-        elif kind == "unspaced" or (kind == "hiragana" and language is None):
-            for pair in map("".join, pairwise(word)) if len(word) > 1 else word:
-                yield from (GAP, pair, GAP)
-        else:
-            yield GAP
+def _pairs(run: str) -> list[str]:
+    """Where no spaces show the words, every two neighbouring characters stand for one."""
+    pairs = list(map(add, run, run[1:])) or [run]
+    spaced = [GAP] * (2 * len(pairs) + 1)
+    spaced[1::2] = pairs
+    return spaced
 
 
 def _parts(word: str, language: str | None) -> Iterator[str]:

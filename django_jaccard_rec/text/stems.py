@@ -27,12 +27,12 @@ class Stems:
 
     def of(self, spelling: str) -> str | None:
         """The word's stem, or None if the word does not count."""
-        word = fold(spelling)
-        if not word.isascii() and _UNSPACED.match(word):
-            stem = self._unspaced(word)
+        if not spelling.isascii() and _UNSPACED.match(spelling):
+            stem = self._unspaced(spelling)
         elif self._length(spelling) < self.min_length:
             return None
         else:
+            word = fold(spelling)
             stem = word if self.language is None else self._stem(word, self.language)
         return stem if stem and stem not in self._ignored else None
 
