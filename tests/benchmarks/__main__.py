@@ -2,14 +2,18 @@ import argparse
 import multiprocessing
 import os
 import platform
+import re
 from importlib import import_module
 from pathlib import Path
 
 SECTIONS = [
     "accuracy",
+    "users",
+    "next_items",
     "kernel",
     "command",
     "reading",
+    "visits",
     "start",
     "scale",
     "shapes",
@@ -27,6 +31,14 @@ def parse_options():
     parser.add_argument("--mariadb", metavar="URL", help="The same.")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument(
+        "--only",
+        type=re.compile,
+        default="",
+        metavar="REGEX",
+        help="Only the rows whose names match, in accuracy, kernel, command, shapes and variety.",
+    )
+    parser.add_argument("--articles", type=int, default=20_000, help="How many long articles.")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")

@@ -30,6 +30,8 @@ def _rows(options):
         return cost._replace(seconds=json.loads(out))
 
     for case, (name, parts, length) in CASES.items():
+        if not options.only.search(case):
+            continue
         with tempfile.TemporaryDirectory() as scratch:
             folder = name and str(options.data / name)
             site.call(f"{__name__}.prepare", scratch=scratch, folder=folder, parts=parts)
@@ -43,7 +45,8 @@ def prepare(scratch, folder, parts):
     import numpy as np
     from scipy import sparse
 
-    from django_jaccard_rec.text.stemming import splitter_for
+    from django_jaccard_rec.features import Words
+    from django_jaccard_rec.pipeline.data.texts import Lexicon
     from tests.benchmarks.sparse import matrix, without_empty_rows
     from tests.sandbox.data import zipf_tags
     from tests.sandbox.files import read_rows
@@ -55,10 +58,12 @@ def prepare(scratch, folder, parts):
     if "tags" in parts:
         pairs += [(int(item), f"#{tag}") for item, tag in read_rows(folder, "tags")]
     if "words" in parts:
-        stems = splitter_for("auto", 2).stems
-        pairs += [
-            (int(n), s) for n, title in read_rows(folder, "items") for s in stems([title], None)
-        ]
+        texts = [(int(n), 0, "auto", title) for n, title in read_rows(folder, "items")]
+        lexicon = Lexicon(Words("title"))
+        starts, words = lexicon.split(texts)
+        items = np.array([text[0] for text in texts]).repeat(np.diff(starts))
+        stems = zip(items.tolist(), lexicon.stems[words].tolist(), strict=True)
+        pairs += [(item, str(stem)) for item, stem in stems if stem >= 0]
     if "favourites" in parts:
         pairs += [(int(user), int(item)) for user, item in read_rows(folder, "train")]
     sparse.save_npz(f"{scratch}/ones.npz", without_empty_rows(matrix(pairs))[0], compressed=False)
@@ -67,12 +72,13 @@ def prepare(scratch, folder, parts):
 def _ours(ones, length, threads):
     import numpy as np
 
-    from django_jaccard_rec.engine.items import FeatureSets, ItemSpace
+    from django_jaccard_rec.engine.items import ItemSpace
     from django_jaccard_rec.engine.sets import Sets
+    from django_jaccard_rec.engine.weighing import FeatureTerms
     from django_jaccard_rec.scoring import TEXTBOOK
 
     rows = np.arange(ones.shape[0])
-    feature = FeatureSets("tags", 1, Sets(ones.indptr.astype(np.int64), ones.indices))
+    feature = FeatureTerms(1, Sets(ones.indptr.astype(np.int64), ones.indices))
     space = ItemSpace([feature], np.zeros(len(rows), np.int32), TEXTBOOK)
     return list(space.related(rows, length, threads, lambda lists: lists))
 

@@ -7,6 +7,7 @@ from django_jaccard_rec.models import Favourite, TaggedItem
 from tests.benchmarks.peers import als_top, similaripy_top
 from tests.benchmarks.rivals.models import Pair
 from tests.benchmarks.sparse import matrix, without_empty_rows
+from tests.sandbox.models import Item
 
 
 def related_by_tags(threads, fast):
@@ -14,6 +15,17 @@ def related_by_tags(threads, fast):
     top = similaripy_top(ones, 21, threads).tocoo()
     others = (top.row != top.col) & (top.data > 0)
     _store(keys[top.row[others]], keys[top.col[others]], top.data[others], fast)
+
+
+def related_by_tf_idf(threads):
+    """Nothing is stored, which favours the peer."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sparse_dot_topn import sp_matmul_topn
+
+    texts = map("\n".join, Item.objects.values_list("title", "body"))
+    vectorizer = TfidfVectorizer(stop_words="english", sublinear_tf=True, dtype=np.float32)
+    vectors = vectorizer.fit_transform(texts)
+    sp_matmul_topn(vectors, vectors.T.tocsr(), 21, sort=True, n_threads=threads)
 
 
 def recommended_by_als(threads):
@@ -40,7 +52,6 @@ def _store(sources, targets, scores, fast):
 def compare_with_stored():
     """The peer's scores are those that `PlainRecommender` stored."""
     from tests.pipeline.helpers import stored
-    from tests.sandbox.models import Item
 
     theirs = {}
     for source, score in Pair.objects.order_by("-score").values_list("source", "score"):

@@ -9,6 +9,8 @@ SHAPES = {
     "one tag on every item": "one_tag",
     "identical sets": "identical",
     "the same 60 words on every item": "boilerplate",
+    "12 of 128 equally common tags on every item": "equally_common",
+    "32 tags on every item, each one of 4": "few_values",
     "one post that every user favourited (a user per item)": "one_hit",
     "one user with half the items as favourites": "hoarder",
     "a partition per 10 items": "partitions",
@@ -21,6 +23,8 @@ def run(options):
 
 def _rows(options):
     for name, shape in SHAPES.items():
+        if not options.only.search(name):
+            continue
         costs = []
         for items in (10_000, 100_000):
             with new_site(partition_by=["section"] if shape == "partitions" else []) as site:
@@ -42,6 +46,11 @@ def build(shape, items):
         tags += [(item, "everywhere") for item in everyone]
     elif shape == "identical":
         tags, liked = [(item, name) for item in everyone for name in "abcde"], []
+    elif shape == "equally_common":
+        tags = [(item, tag) for item in everyone for tag in rng.permutation(128)[:12].tolist()]
+    elif shape == "few_values":
+        values = rng.integers(0, 4, (items, 32)) + np.arange(0, 128, 4)
+        tags = [(item, tag) for item, row in enumerate(values.tolist(), 1) for tag in row]
     elif shape == "one_hit":
         liked += [(user, 1) for user in everyone]
     elif shape == "hoarder":

@@ -27,6 +27,8 @@ def _rows(options):
         ),
     }
     for name, (declared, function, keywords) in cases.items():
+        if not options.only.search(name):
+            continue
         costs = []
         for server in options.servers.values():
             with new_site(server, **declared) as site:

@@ -1,5 +1,6 @@
 """Filling the sandbox. Items and users are numbered from 1."""
 
+from datetime import UTC, datetime
 from itertools import islice
 from random import Random
 from uuid import UUID
@@ -25,7 +26,7 @@ def zipf_tags(rng, items, tags=20_000):
     return owners, zipf(rng, tags, len(owners))
 
 
-def fill(titles, tags=(), favourites=(), *, model="Item", bodies=None, sections=1):
+def fill(titles, tags=(), favourites=(), *, model="Item", bodies=None, dates=None, sections=1):
     model = apps.get_model("sandbox", model)
     keys = list(range(len(titles) + 1))
     if model._meta.pk.get_internal_type() == "UUIDField":
@@ -35,6 +36,8 @@ def fill(titles, tags=(), favourites=(), *, model="Item", bodies=None, sections=
     ]
     for item, body in zip(islice(items, 1, None), bodies or [], strict=False):
         item.body = body
+    for item, date in zip(islice(items, 1, None), dates or [], strict=False):
+        item.published_at = date
     model.objects.bulk_create(items[1:], batch_size=1000)
     favourites = list(favourites)
     users = {n: User(pk=n, username=f"reader{n}") for n in {user for user, _ in favourites}}
@@ -49,12 +52,36 @@ def fill(titles, tags=(), favourites=(), *, model="Item", bodies=None, sections=
 
 
 def load(folder, favourites="favourites", model="Item"):
+    items = read_rows(folder, "items")
     fill(
-        [title for _, title in read_rows(folder, "items")],
+        [row[1] for row in items],
         [(int(item), name) for item, name in read_rows(folder, "tags")],
         [(int(row[0]), int(row[1])) for row in read_rows(folder, favourites)],
         model=model,
+        bodies=[row[2] for row in items if row[2:]],
+        dates=[_moment(row[3]) for row in items if row[3:]],
     )
+
+
+def _moment(text):
+    return datetime.fromisoformat(text).replace(tzinfo=UTC) if text else None
+
+
+def compose_articles(folders, items, words=1000):
+    """Articles of about so many words, from runs of paragraphs in the folders' own."""
+    sources = [row for folder in folders for row in read_rows(folder, "items")]
+    paragraphs = [each for row in sources for each in row[2].split("\n\n")]
+    lengths, rng = [len(each.split()) for each in paragraphs], Random(0)
+
+    def article():
+        chosen, length = [], 0
+        while length < words:
+            start = rng.randrange(len(paragraphs))
+            chosen += paragraphs[start : start + 3]
+            length += sum(lengths[start : start + 3])
+        return "\n\n".join(chosen)
+
+    fill([rng.choice(sources)[1] for _ in range(items)], bodies=(article() for _ in range(items)))
 
 
 def generate(items, users=0, favourites=0, words=0, **options):

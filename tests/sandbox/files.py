@@ -2,6 +2,8 @@ import csv
 import gzip
 from pathlib import Path
 
+csv.field_size_limit(2**30)
+
 
 def read_rows(folder, name):
     path = Path(folder, f"{name}.csv.gz")

@@ -8,9 +8,11 @@ class Content(RecommendableMixin, models.Model):
     body = models.TextField(blank=True)
     section = models.IntegerField(default=0)
     published = models.BooleanField(default=True)
+    published_at = models.DateTimeField(null=True)
 
     class Meta:
         abstract = True
+        app_label = "sandbox"
 
     def __str__(self):
         return self.title

@@ -1,12 +1,13 @@
 from django.apps import apps
 from django.conf import settings
 
-from django_jaccard_rec.features import Fans, Tags, Words
+from django_jaccard_rec.features import Fans, Tags, Visits, Words
 from django_jaccard_rec.recommenders import PlainRecommender, Recommender, Scoring, register
 
 OPTIONS = settings.SANDBOX
-WORDS = {name: Words(name, language=OPTIONS.get("language", "auto")) for name in ("title", "body")}
-FEATURES = {"tags": Tags(), "fans": Fans(), **WORDS}
+FIELDS = {"title": ["title"], "body": ["body"], "text": ["title", "body"]}
+WORDS = {name: Words(*of, language=OPTIONS.get("language", "auto")) for name, of in FIELDS.items()}
+FEATURES = {"tags": Tags(), "fans": Fans(), "visits": Visits(), **WORDS}
 Base = PlainRecommender if OPTIONS.get("plain") else Recommender
 
 
@@ -14,6 +15,7 @@ Base = PlainRecommender if OPTIONS.get("plain") else Recommender
 class ItemRecommender(Base):
     features = [FEATURES[name] for name in OPTIONS.get("features", ["tags", "title", "fans"])]
     partition_by = OPTIONS.get("partition_by", [])
+    date_field = OPTIONS.get("date_field")
     scoring = Scoring(**OPTIONS["scoring"]) if "scoring" in OPTIONS else Base.scoring
 
     def get_queryset(self):

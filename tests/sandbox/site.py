@@ -51,7 +51,9 @@ class Site:
         return self.python("-m", "django", *arguments)
 
     def call(self, function, **keywords):
-        """Call a function, given by its dotted path, in a new process, and return its result."""
+        """Call a function, or its dotted path, in a new process, and return its result."""
+        if callable(function):
+            function = f"{function.__module__}.{function.__qualname__}"
         out = self.python("-m", "tests.sandbox.call", function, json.dumps(keywords))
         return json.loads(out.splitlines()[-1])
 

@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                 ("body", models.TextField(blank=True)),
                 ("section", models.IntegerField(default=0)),
                 ("published", models.BooleanField(default=True)),
+                ("published_at", models.DateTimeField(null=True)),
             ],
             options={
                 "abstract": False,
@@ -34,6 +35,7 @@ class Migration(migrations.Migration):
                 ("body", models.TextField(blank=True)),
                 ("section", models.IntegerField(default=0)),
                 ("published", models.BooleanField(default=True)),
+                ("published_at", models.DateTimeField(null=True)),
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
             ],
             options={
