@@ -1,6 +1,7 @@
-"""Recall of related items on public data: this app through its stored lists, and its peers."""
+"""Recall on public data: this app through its stored lists, and its peers on the same input."""
 
 from collections import defaultdict
+from itertools import chain
 from statistics import mean
 
 import numpy as np
@@ -20,36 +21,71 @@ TITLES = {'Words("title"), Fans()': {}}
 SETS = {"rust-blog": ARTICLES, "peps": ARTICLES, "se-travel-2012": TITLES, "citeulike-a": TITLES}
 
 
+# Recall@20 on the same split, as the papers report it. Not measured here.
+PUBLISHED = {"gowalla": "; LightGCN 0.183, UltraGCN 0.186 (published)"}
+
+
 def run(options):
-    table(["Related items, recall@10", "Recommender", "PlainRecommender", "peers"], _rows(options))
+    rows = chain(_item_rows(options), _user_rows(options))
+    table(["Accuracy", "Recommender", "PlainRecommender", "peers"], rows)
 
 
-def _rows(options):
+def _user_rows(options):
+    for name in ("gowalla", "citeulike-a"):
+        if options.only.search(row := f"users, {name}, recall@20"):
+            folder = options.data / name
+            truth = _grouped((int(row[0]), int(row[1])) for row in read_rows(folder, "test"))
+            with new_site() as site:
+                site.call("tests.sandbox.data.load", folder=str(folder), favourites="train")
+                ours = list(_ours(site, "RECOMMENDED", truth, 20))
+            als = _als(folder, truth, options.threads)
+            yield row, *ours, f"implicit ALS {als:.4f}{PUBLISHED.get(name, '')}"
+
+
+def _item_rows(options):
     for name, declarations in SETS.items():
-        if not options.only.search(name):
+        if not options.only.search(f"items, {name}"):
             continue
-        folder, truth = options.data / name, defaultdict(set)
-        for a, b in ((int(row[0]), int(row[1])) for row in read_rows(folder, "links")):
-            if a != b:
-                truth[a].add(b)
-                truth[b].add(a)
+        folder = options.data / name
+        links = [(int(row[0]), int(row[1])) for row in read_rows(folder, "links")]
+        truth = _grouped(pair for a, b in links if a != b for pair in [(a, b), (b, a)])
         peers = (_article_peers if declarations is ARTICLES else _title_peers)(folder, truth)
         peers = "; ".join(f"{peer} {recall:.4f}" for peer, recall in peers.items())
         with new_site() as site:
             site.call("tests.sandbox.data.load", folder=str(folder))
             for label, declared in declarations.items():
-                sites = [site.declaring(plain=plain, **declared) for plain in (False, True)]
-                yield f"{name}, {label}", *(f"{_ours(each, truth):.4f}" for each in sites), peers
+                ours = _ours(site.declaring(**declared), "RELATED", truth, 10)
+                yield f"items, {name}, {label}, recall@10", *ours, peers
 
 
-def _recall(lists, truth):
-    return mean(len(items.intersection(lists[o][:10])) / len(items) for o, items in truth.items())
+def _grouped(pairs):
+    groups = defaultdict(set)
+    for owner, item in pairs:
+        groups[owner].add(item)
+    return groups
 
 
-def _ours(site, truth):
-    site.manage("recompute_recommendations")
-    lists = site.call("tests.benchmarks.inside.stored_lists", kind="RELATED")
-    return _recall({int(owner): keys for owner, keys in lists.items()}, truth)
+def _recall(lists, truth, length=10):
+    return mean(
+        len(items.intersection(lists[o][:length])) / len(items) for o, items in truth.items()
+    )
+
+
+def _ours(site, kind, truth, length):
+    for plain in (False, True):
+        site.declaring(plain=plain).manage("recompute_recommendations")
+        lists = site.call("tests.benchmarks.inside.stored_lists", kind=kind)
+        lists = defaultdict(list, {int(owner): keys for owner, keys in lists.items()})
+        yield f"{_recall(lists, truth, length):.4f}"
+
+
+def _als(folder, truth, threads):
+    """The better of two settings, chosen on the test set, which favours the peer."""
+    from tests.benchmarks.peers import als_top
+
+    liked = matrix([(int(row[0]), int(row[1])) for row in read_rows(folder, "train")])
+    settings = [{"regularization": 0.05, "alpha": 10}, {"regularization": 30, "alpha": 30}]
+    return max(_recall(als_top(liked, threads, **each)[0].tolist(), truth, 20) for each in settings)
 
 
 def _recall_of(queries, items, truth):
