@@ -13,6 +13,9 @@ __all__ = ["browser", "browser_name", "open_page"]
 
 PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
 
+# A headless browser is taken for a crawler.
+AS_A_PERSON = {"user_agent": "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101"}
+
 in_both_browsers = pytest.mark.parametrize("browser_name", PROGRAMS)
 
 

@@ -2,9 +2,11 @@
 
 import csv
 import gzip
+import re
 import zlib
-from collections.abc import Callable, Container, Iterator, Sequence
-from datetime import UTC, datetime
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,9 +17,17 @@ from blog.models import Post
 MAX_ID = 2**53
 MAX_TITLE_LENGTH = Post._meta.get_field("title").max_length or 0
 MAX_READER_LENGTH = 100
+MAX_CELL_LENGTH = 10_000_000
+
+_POST_COLUMNS = ("id", "title", "body", "published_at")
+_ABOUT_PUBLISHING = re.compile(
+    "pub(?!lisher)|draft|status|state|live|visib|hidden|private|schedul", re.IGNORECASE
+)
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{10}$")
 
 Row = dict[str, str]
 FavouriteRow = tuple[str, int, datetime | None]
+VisitRow = tuple[str, int, datetime]
 Parsed = TypeVar("Parsed")
 
 
@@ -32,7 +42,7 @@ def find_file(folder: Path, name: str) -> Path | None:
     return found[0] if found else None
 
 
-def read_posts(path: Path) -> dict[int, Post]:
+def read_posts(path: Path, *, ignore_other_columns: bool) -> dict[int, Post]:
     """Unsaved posts by id. Without a `published_at` column, all are published now."""
     now = timezone.now()
     posts: dict[int, Post] = {}
@@ -41,6 +51,8 @@ def read_posts(path: Path) -> dict[int, Post]:
         pk = _id(row, "id")
         if not pk or pk in posts:
             raise ValueError(f"id {pk} cannot be used. Give each item its own, from 1 up.")
+        if not ignore_other_columns:
+            _refuse_signs_of_drafts(row)
         return Post(
             pk=pk,
             title=_text(row, "title", MAX_TITLE_LENGTH),
@@ -48,14 +60,14 @@ def read_posts(path: Path) -> dict[int, Post]:
             published_at=_date(row, "published_at") if "published_at" in row else now,
         )
 
-    for post in _read(path, ["id", "title"], parse):
+    for post in _read(path, ["id", "title"], ["body", "published_at"], parse):
         posts[post.pk] = post
     return posts
 
 
 def read_tags(path: Path, items: Container[int]) -> list[tuple[int, str]]:
     """(item id, tag) for each row that has a tag."""
-    rows = _read(path, ["item_id", "tag"], lambda row: (_item_id(row, items), row["tag"]))
+    rows = _read(path, ["item_id", "tag"], [], lambda row: (_item_id(row, items), row["tag"]))
     return [(item, tag) for item, tag in rows if tag]
 
 
@@ -72,17 +84,49 @@ def read_favourites(path: Path, items: Container[int]) -> list[FavouriteRow]:
             raise ValueError(f"user_id {reader!r} differs from {first!r} only in case. Change one.")
         return reader, _item_id(row, items), _unix_time(row, "timestamp")
 
-    return list(_read(path, ["user_id", "item_id"], parse))
+    return list(_read(path, ["user_id", "item_id"], ["timestamp"], parse))
 
 
-def _read(path: Path, required: Sequence[str], parse: Callable[[Row], Parsed]) -> Iterator[Parsed]:
+def read_visits(path: Path, items: Container[int]) -> list[VisitRow]:
+    """(visit id, item id, time) for each row. Without a timestamp, views are dated today."""
+    start = timezone.now() - timedelta(hours=1)
+    lengths: Counter[str] = Counter()
+
+    def parse(row: Row) -> VisitRow:
+        if not (visit := row["visit_id"]):
+            raise ValueError("visit_id is empty. Fill it in or remove the row.")
+        lengths[visit] += 1
+        position = _id(row, "position") if row.get("position") else lengths[visit]
+        time = _unix_time(row, "timestamp") or start + timedelta(microseconds=position)
+        return visit, _item_id(row, items), time
+
+    return list(_read(path, ["visit_id", "item_id"], ["position", "timestamp"], parse))
+
+
+def _refuse_signs_of_drafts(row: Row) -> None:
+    for column, cell in row.items():
+        is_date = "published_at" not in row and _DATE.match(cell)
+        if column not in _POST_COLUMNS and (is_date or _ABOUT_PUBLISHING.search(column)):
+            raise ValueError(
+                f"the column {column!r} may say which posts are drafts, but only published_at "
+                "is read. Rename or remove it, or add --ignore-other-columns."
+            )
+
+
+def _read(
+    path: Path, required: list[str], optional: list[str], parse: Callable[[Row], Parsed]
+) -> Iterator[Parsed]:
+    csv.field_size_limit(MAX_CELL_LENGTH)
     opener = gzip.open if path.suffix == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, strict=True, skipinitialspace=True)
+            first = next((line for line in file if line.strip()), "")
+            file.seek(0)
+            delimiter = max(",;\t", key=first.count)
+            reader = csv.reader(file, delimiter=delimiter, strict=True, skipinitialspace=True)
             stripped = ([cell.strip() for cell in cells] for cells in reader)
             rows = (cells for cells in stripped if any(cells))
-            header = _header(next(rows, []), required)
+            header = _header(next(rows, []), required, optional)
             for cells in rows:
                 yield parse(_row(header, cells))
     except UnicodeDecodeError:
@@ -93,12 +137,16 @@ def _read(path: Path, required: Sequence[str], parse: Callable[[Row], Parsed]) -
         raise DatasetError(f"{path} cannot be read: {error}") from None
 
 
-def _header(cells: list[str], required: Sequence[str]) -> list[str]:
-    header = ["_".join(cell.lower().split()) for cell in cells]
+def _header(cells: list[str], required: list[str], optional: list[str]) -> list[str]:
+    """The columns, whatever their case and punctuation: `publishedAt` is `published_at`."""
+    known = {column.replace("_", ""): column for column in required + optional}
+    header = [known.get(re.sub(r"[\W_]", "", cell.casefold()), cell) for cell in cells]
+    if repeated := [column for column in optional if header.count(column) > 1]:
+        raise ValueError(f"the first row names the column {repeated[0]} twice. Remove one.")
     if any(header.count(column) != 1 for column in required):
         raise ValueError(
-            f"the first row must name the columns {' and '.join(required)}, once each and "
-            f"separated by commas. It is {','.join(cells)[:80]!r}."
+            f"the first row must name the columns {' and '.join(required)}, once each. "
+            f"It is {','.join(cells)[:80]!r}."
         )
     return header
 

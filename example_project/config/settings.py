@@ -8,7 +8,15 @@ import dj_database_url
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 SECRET_KEY = "django-insecure-example-only"
-DEBUG = True
+# Django's debug pages would tell a hidden tag from an unknown one. Errors go to the console.
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "root": {"handlers": ["console"]},
+}
 
 DATABASES = {
     "default": dj_database_url.config(default=f"sqlite:///{quote(str(BASE_DIR))}/db.sqlite3")

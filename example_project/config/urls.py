@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.staticfiles.views import serve
 from django.urls import include, path
 
 urlpatterns = [
@@ -8,4 +9,6 @@ urlpatterns = [
     path("login/", LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(next_page="blog:posts"), name="logout"),
     path("admin/", admin.site.urls),
+    # A deployed site leaves this to its web server.
+    path("static/<path:path>", serve, {"insecure": True}),
 ]

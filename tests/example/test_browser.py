@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browsers import AS_A_PERSON
+
 PUNCTURE = "Mending a bike puncture at the roadside"
 
 with_and_without_script = pytest.mark.parametrize("script", [True, False], ids=["script", "plain"])
@@ -19,7 +21,7 @@ def press(page, name, *, script):
         address = page.url
         with page.expect_navigation():
             button.click()
-        assert loads == [address]
+        assert [url.partition("#")[0] for url in loads] == [address]
 
 
 def open_for_you(page):
@@ -29,9 +31,10 @@ def open_for_you(page):
 
 
 @with_and_without_script
-def test_a_favourite_changes_for_you_and_a_dismissal_removes_from_it(log_in, script):
+def test_a_favourite_changes_for_you_and_a_dismissal_can_be_undone(log_in, script):
     page = log_in(java_script_enabled=script)
-    expect(open_for_you(page).first).to_contain_text("Popular with readers.")
+    open_for_you(page)
+    expect(page.get_by_role("heading", name="Popular with readers")).to_be_visible()
 
     page.goto("/tags/bike-repair/")
     press(page, f"Favourite: {PUNCTURE}", script=script)
@@ -47,6 +50,36 @@ def test_a_favourite_changes_for_you_and_a_dismissal_removes_from_it(log_in, scr
     page.reload()
     expect(cards.get_by_role("heading").first).to_have_text(second)
     expect(cards.get_by_role("heading", name=first)).to_have_count(0)
+
+    page.get_by_role("link", name="Not interested").click()
+    with page.expect_response("**/undismiss/"):
+        page.get_by_role("button", name=f"Not interested: {first}", pressed=True).click()
+    expect(page.get_by_role("button", pressed=True)).to_have_count(0)
+    expect(open_for_you(page).get_by_role("heading").first).to_have_text(first)
+
+
+def test_an_anonymous_visitor_sees_what_is_trending_and_gets_a_list_of_their_own(open_page, demo):
+    page, stranger = (open_page("/", **AS_A_PERSON) for _ in range(2))
+    trending = page.get_by_role("complementary", name="Trending this week").get_by_role("link")
+    expect(trending).to_have_count(4)
+    with page.expect_response("**/visit/"):
+        trending.first.click()
+    open_for_you(page)
+    cards = page.get_by_role("region", name="Read next").get_by_role("article")
+    expect(cards).to_have_count(6)
+    expect(cards.first).to_contain_text("Because you read “Your first sourdough loaf”.")
+    expect(cards.first.get_by_role("heading")).to_contain_text("sourdough", ignore_case=True)
+
+    expect(open_for_you(stranger)).to_have_count(6)
+    expect(stranger.get_by_text("Because you read")).to_have_count(0)
+
+
+def test_the_first_tab_stop_skips_to_the_content(open_page, demo):
+    page = open_page("/posts/1/")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to content")).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("main")).to_be_focused()
 
 
 def test_an_editor_adds_tags_with_autocomplete(log_in):
@@ -79,8 +112,14 @@ def test_an_editor_pins_a_post_in_the_admin(log_in):
     expect(related.first).to_have_text(PUNCTURE)
 
 
-def test_pages_fit_a_phone(log_in):
+def test_pages_fit_a_phone_and_a_finger(log_in):
     page = log_in(viewport={"width": 320, "height": 640})
     for path in ["/", "/posts/1/", "/tags/", "/for-you/", "/login/"]:
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") == 320, path
+        # A link within a sentence has the height of its line.
+        targets = page.locator("a:not(p a), button, input:visible")
+        sizes = targets.evaluate_all(
+            "all => all.map(e => [e.offsetWidth, e.offsetHeight, e.outerHTML])"
+        )
+        assert [html for width, height, html in sizes if min(width, height) < 44] == [], path

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
 from blog.models import Post
-from django_jaccard_rec.models import Favourite, Tag
+from django_jaccard_rec.models import Favourite, Tag, Visit
 from django_jaccard_rec.shortcuts import favourites_of
 
 pytestmark = pytest.mark.django_db
@@ -63,10 +63,49 @@ def test_reads_a_file_as_a_spreadsheet_saves_it(load):
     assert titles() == {1: "Rye, dark"}
 
 
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_reads_other_separators(load, separator):
+    load(items="\ufeffid|title\n1|Rye, dark\n".replace("|", separator))
+    assert titles() == {1: "Rye, dark"}
+
+
 def test_optional_columns_give_bodies_drafts_and_scheduled_posts(load):
     load(items="id,title,body,published_at\n1,a,Text,2020-01-31\n2,b,,\n3,c,,2099-01-01 09:00\n")
     assert Post.objects.count() == 3
     assert Post.objects.published().get().body == "Text"
+
+
+@pytest.mark.parametrize("header", ["publishedAt", "Published-At", "PUBLISHED AT", "published.at"])
+def test_a_draft_stays_one_however_the_header_is_spelt(load, header):
+    load(items=f"ID,Title,{header}\n1,a,2020-01-31\n2,b,\n", tags="itemId,Tag\n1,rye\n")
+    assert titles() == {1: "a"}
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells"),
+    [
+        ("pub_date", ""),
+        ("isDraft", "1"),
+        ("veröffentlicht", "31.01.2020"),
+        ("published_at,Status", "2020-01-31,draft"),
+    ],
+)
+def test_another_column_that_may_mark_drafts_is_not_silently_ignored(load, columns, cells):
+    with pytest.raises(CommandError, match="may say which posts are drafts"):
+        load(items=f"id,title,{columns}\n1,a,{cells}\n")
+    assert not Post.objects.exists()
+    load("--ignore-other-columns")
+    assert titles() == {1: "a"}
+
+
+def test_reads_a_long_body_and_ignores_harmless_columns(load):
+    load(items=f"id,title,body,publisher\n1,a,{'word ' * 100_000}.,Acme\n")
+    assert len(Post.objects.published().get().body) == 500_001
+
+
+def test_loads_visits_in_order(load):
+    load(items=ITEMS, visits="visit_id,item_id,position\na,700,2\na,1,1\n")
+    assert [view.key for view in Visit.objects.order_by("created")] == [1, 700]
 
 
 def test_takes_favourites_or_else_train_unless_told(load):
@@ -91,7 +130,7 @@ def test_an_over_long_tag_is_reported_and_the_rest_loaded(load):
     ("name", "text", "message"),
     [
         ("items", "", "must name the columns id and title"),
-        ("items", "id;title\n1;a\n", "separated by commas. It is 'id;title'"),
+        ("items", "id|title\n1|a\n", "once each. It is 'id.title'"),
         ("items", "id,title\n1,é\n".encode("cp1252"), "is not UTF-8"),
         ("items", "id,title\n1,a\n1,b\n", "line 3: id 1 cannot be used"),
         ("items", "id,title\n1.0,a\n", "line 2: id is '1.0'"),
@@ -100,6 +139,8 @@ def test_an_over_long_tag_is_reported_and_the_rest_loaded(load):
         ("items", "id,title\n1,a\0\n", "NUL"),
         ("items", f"id,title\n1,{'a' * 501}\n", "over 500 characters"),
         ("items", "id,title,published_at\n1,a,01/02/2024\n", "published_at is '01/02/2024'"),
+        ("items", "id,title,published_at,publishedAt\n1,a,,\n", "published_at twice"),
+        ("visits", "visit_id,item_id\n,1\n", "visit_id is empty"),
         ("tags", "item_id,tag\n9,a\n", "line 2: item 9 is not in the items file"),
         ("favourites", "user_id,item_id\n,1\n", "user_id is empty"),
         ("favourites", "user_id,item_id\nowl,1\nOwl,1\n", "only in case"),
@@ -137,17 +178,17 @@ def test_a_real_account_is_never_taken_for_a_reader(load):
     assert not Post.objects.exists()
 
 
-def test_preparing_the_demo_again_keeps_edits(demo, settings):
+def test_preparing_the_demo_again_keeps_edits(demo):
     Post.objects.filter(pk=1).update(title="Edited")
     demo.set_password("changed")
     demo.save()
-    settings.DEBUG = True
     call_command("prepare_demo")
     assert titles()[1] == "Edited"
     assert User.objects.get(username="demo").check_password("changed")
 
 
-def test_the_demo_account_needs_debug():
-    with pytest.raises(CommandError, match="DEBUG"):
+def test_the_demo_account_is_only_for_this_machine(settings):
+    settings.ALLOWED_HOSTS = ["localhost", "*"]
+    with pytest.raises(CommandError, match="ALLOWED_HOSTS"):
         call_command("prepare_demo")
     assert not User.objects.exists()

@@ -7,7 +7,7 @@ from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 from blog.models import Post
-from django_jaccard_rec.shortcuts import favourite, recommended_for
+from django_jaccard_rec.shortcuts import dismiss, favourite, recommended_for
 
 pytestmark = pytest.mark.django_db
 
@@ -101,6 +101,40 @@ def test_markup_stays_text_and_no_page_has_inline_script_or_style(admin_client, 
 def test_a_post_without_a_title_can_still_be_opened(client):
     post = publish("")
     assert texts(client, "/", "article h2 a") == [f"Untitled post {post.pk}"]
+
+
+@pytest.mark.parametrize(
+    ("path", "write"), [("/favourites/", favourite), ("/not-interested/", dismiss)]
+)
+def test_own_lists_are_paged_newest_first(client, admin_user, path, write):
+    assert client.get(path).url == f"/login/?next={path}"
+    for number in range(13):
+        write(admin_user, publish(f"Loaf {number}"))
+    client.force_login(admin_user)
+    assert texts(client, path, "article h2") == [f"Loaf {number}" for number in range(12, 0, -1)]
+    for last in (2, 3):
+        assert texts(client, f"{path}?page={last}", "article h2") == ["Loaf 0"]
+
+
+def test_a_hidden_tag_and_an_unknown_one_get_the_same_page(client):
+    publish("Draft", "secret", published_at=None)
+    hidden, unknown = (
+        client.get(f"/tags/{slug}/").text.replace(slug, "") for slug in ("secret", "zzz")
+    )
+    assert hidden == unknown
+    assert "There is no such page." in hidden
+
+
+def test_the_sample_has_trending_posts_and_enough_fans_for_every_post(client, demo):
+    assert texts(client, "/", ".trending h3")[0] == "Your first sourdough loaf"
+    assert all(post.favourites.count() >= 3 for post in Post.objects.published())
+
+
+def test_a_renamed_tags_old_address_leads_to_the_new_one(client):
+    tag = publish("Rye", "bred").tags.all()[0]
+    tag.name = "bread"
+    tag.save()
+    assert client.get("/tags/bred/").url == "/tags/bread/"
 
 
 def test_logging_out(admin_client):

@@ -30,6 +30,7 @@ urlpatterns = [
     path("buttons/<pk>/", page, {"source": BUTTONS}),
     path("long/<pk>/", page, {"source": "<br>" * 200 + BUTTONS}),
     path("cached/<pk>/", cache_page(60)(page), {"source": VISIT}),
+    path("start/", page, {"source": ""}),
     path("login/", log_in),
     path("favicon.ico", lambda request: HttpResponse()),
     path("recommendations/", include("django_jaccard_rec.urls")),

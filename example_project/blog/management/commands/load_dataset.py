@@ -16,10 +16,11 @@ from blog.datasets import (
     read_favourites,
     read_posts,
     read_tags,
+    read_visits,
 )
 from blog.models import Post
 from django_jaccard_rec.models import Tag
-from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag
+from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, bulk_visit
 from django_jaccard_rec.text.tag_names import clean_name
 
 READERS_GROUP = "Imported readers"
@@ -27,7 +28,7 @@ BATCH_SIZE = 2000
 
 
 class Command(BaseCommand):
-    help = "Load posts, tags and favourites from a folder of CSV files, plain or gzipped."
+    help = "Load posts, tags, favourites and visits from a folder of CSV files, plain or gzipped."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="Holds items.csv, and maybe other files.")
@@ -39,6 +40,11 @@ class Command(BaseCommand):
         parser.add_argument(
             "--replace", action="store_true", help="First delete every post and imported reader."
         )
+        parser.add_argument(
+            "--ignore-other-columns",
+            action="store_true",
+            help="Load items even if a column that is not read, such as status, may mark drafts.",
+        )
 
     def handle(self, *args: Any, folder: Path, verbosity: int, **options: Any) -> None:
         if not options["replace"] and (existing := Post.objects.count()):
@@ -47,11 +53,14 @@ class Command(BaseCommand):
                 "imported readers, or point DATABASE_URL at another database."
             )
         try:
-            posts = read_posts(_required_file(folder, "items"))
+            items_file = _required_file(folder, "items")
+            posts = read_posts(items_file, ignore_other_columns=options["ignore_other_columns"])
             tags_file = find_file(folder, "tags")
             tags = read_tags(tags_file, posts) if tags_file else []
             favourites_file = _favourites_file(folder, options["favourites"])
             favourites = read_favourites(favourites_file, posts) if favourites_file else []
+            visits_file = find_file(folder, "visits")
+            visits = read_visits(visits_file, posts) if visits_file else []
         except DatasetError as error:
             raise CommandError(error) from None
         tags = self.without_refused(tags)
@@ -63,12 +72,13 @@ class Command(BaseCommand):
             bulk_tag((posts[item], name) for item, name in tags)
             readers = _create_readers(favourites)
             bulk_favourite((readers[reader], posts[item], at) for reader, item, at in favourites)
+            bulk_visit((visit, posts[item], at) for visit, item, at in visits)
 
         if verbosity:
             source = f" from {favourites_file.name}" if favourites_file else ""
             self.stdout.write(
-                f"Loaded {len(posts):,} posts, {len(tags):,} tag rows, and {len(favourites):,} "
-                f"favourites of {len(readers):,} readers{source}."
+                f"Loaded {len(posts):,} posts, {len(tags):,} tag rows, {len(visits):,} views, and "
+                f"{len(favourites):,} favourites of {len(readers):,} readers{source}."
             )
 
     def without_refused(self, tags: list[tuple[int, str]]) -> list[tuple[int, str]]:

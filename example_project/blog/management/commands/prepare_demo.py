@@ -8,14 +8,17 @@ from django.core.management import BaseCommand, CommandError, call_command
 from blog.models import Post
 
 SAMPLE = Path(__file__).resolve().parents[3] / "sample"
+LOCAL_HOSTS = {"localhost", "127.0.0.1", "[::1]", "testserver"}
 
 
 class Command(BaseCommand):
     help = "Load the sample into an empty blog, and add the superuser demo with password demo."
 
     def handle(self, *args: Any, verbosity: int, **options: Any) -> None:
-        if not settings.DEBUG:
-            raise CommandError("The demo's password is public, so it needs DEBUG = True.")
+        if others := set(settings.ALLOWED_HOSTS) - LOCAL_HOSTS:
+            raise CommandError(
+                f"The demo's password is public, so ALLOWED_HOSTS may not hold {min(others)!r}."
+            )
         if not Post.objects.exists():
             call_command("load_dataset", SAMPLE, verbosity=verbosity, stdout=self.stdout)
         if not User.objects.filter(username="demo").exists():
