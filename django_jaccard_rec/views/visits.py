@@ -12,7 +12,7 @@ from django_jaccard_rec.features import Visits
 from django_jaccard_rec.recommenders.arguments import parse_key
 from django_jaccard_rec.recommenders.visibility import public_items
 from django_jaccard_rec.registry import NotRegistered, recommender_for
-from django_jaccard_rec.rendering import lists
+from django_jaccard_rec.rendering.lists import recommended_from
 from django_jaccard_rec.rendering.visits import options_signer
 from django_jaccard_rec.views.requests import endpoint, is_from_own_page, recommenders_labelled
 from django_jaccard_rec.visits.clients import is_countable, network_of
@@ -62,6 +62,4 @@ def visit_list(request: HttpRequest) -> HttpResponse:
     keys = (parse_key(model, text) for text in request.POST.getlist("key")[-_HISTORY_LENGTH:])
     history = [key for key in keys if key is not None]
     with translation.override(options.pop("language")):
-        return HttpResponse(
-            lists.recommended_from({"request": request}, history, **options).render()
-        )
+        return HttpResponse(recommended_from({"request": request}, history, **options).render())
