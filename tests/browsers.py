@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 from django.conf import settings
+from django.db import connections
 from playwright.sync_api import Error, sync_playwright
 
 __all__ = ["browser", "browser_name", "open_page"]
@@ -42,6 +43,7 @@ def browser(browser_name, live_server, monkeypatch):
         browser = playwright[browser_name].launch(executable_path=program, **options[browser_name])
         yield browser
         browser.close()
+        connections.close_all()  # Queries made in that loop have a connection of their own.
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from django.middleware.csrf import get_token
 from django.utils.functional import SimpleLazyObject
 
 from django_jaccard_rec.db.keys import Key, key_of
-from django_jaccard_rec.reading.interactions import dismissals_by, favourites_by, keys_of
+from django_jaccard_rec.features.interactions import Dismissals
+from django_jaccard_rec.reading.interactions import chosen_by
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import is_saved, model_of
 from django_jaccard_rec.registry import recommender_for
@@ -37,8 +38,8 @@ def dismiss_button(context: Any, obj: Model) -> Fragment:
 
 def pressed_keys(recommender: Recommender, action: str, user: Any) -> set[Key]:
     """The items whose "favourite" or "dismiss" button this user has pressed."""
-    rows_by = favourites_by if action == "favourite" else dismissals_by
-    return keys_of(rows_by(recommender, user)) if user.is_authenticated else set()
+    source = recommender.fans if action == "favourite" else Dismissals(recommender.model)
+    return chosen_by(source, user) if user.is_authenticated else set()
 
 
 def _button(context: Any, obj: Model, recommender: Recommender, on: str) -> Fragment:

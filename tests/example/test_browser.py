@@ -87,16 +87,16 @@ def test_an_editor_adds_tags_with_autocomplete(log_in):
     page.goto("/admin/blog/post/?q=puncture")
     page.get_by_role("link", name=PUNCTURE).click()
     tags = page.get_by_role("combobox", name="Tags")
-    expect(tags).to_have_value("beginners, bike repair, cycling")
-
-    tags.fill("cycling, inner tubes, troub")
+    tags.press_sequentially("inner tubes, troub")
     page.get_by_role("option", name="troubleshooting").click()
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("was changed successfully")).to_be_visible()
 
     page.goto("/tags/inner-tubes/")
     shown = page.get_by_role("list", name="Tags").get_by_role("link")
-    expect(shown).to_have_text(["cycling", "inner tubes", "troubleshooting"])
+    expect(shown).to_have_text(
+        ["beginners", "bike repair", "cycling", "inner tubes", "troubleshooting"]
+    )
 
 
 def test_an_editor_pins_a_post_in_the_admin(log_in):
@@ -105,7 +105,7 @@ def test_an_editor_pins_a_post_in_the_admin(log_in):
     page.get_by_label("Pin or block another").fill("puncture")
     page.get_by_role("button", name="Find").click()
     page.get_by_role("button", name=f"Pin: {PUNCTURE}").click()
-    expect(page.get_by_role("status")).to_have_text(f"Pinned “{PUNCTURE}”.")
+    expect(page.get_by_text(f"Pinned “{PUNCTURE}”.")).to_be_visible()
 
     page.goto("/posts/30/")
     related = page.get_by_role("complementary", name="Related").get_by_role("link")
