@@ -47,7 +47,7 @@ class TagQuerySet(models.QuerySet[Any]):
             before = dict(self.using(using).values_list("pk", "slug"))
             # By key, since MySQL cannot update a table that a lookup of slugs reads.
             tags: Any = models.QuerySet(Tag, using=using).filter(KeyIn("pk", before))
-            updated = tags.update(**kwargs)
+            updated: int = tags.update(**kwargs)
             for tag in tags:
                 tag.save(using=using)
                 tag.keep_old_slug(before[tag.pk])
