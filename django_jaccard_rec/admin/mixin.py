@@ -9,9 +9,9 @@ from django.core import checks
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 
-from django_jaccard_rec.admin.access import VIEW_LISTS
-from django_jaccard_rec.admin.panel import MEDIA, lists_view, panel
-from django_jaccard_rec.registry import find_recommender
+from django_jaccard_rec.admin.panel import MEDIA, AdminPanel, lists_view
+from django_jaccard_rec.panel.access import VIEW_LISTS
+from django_jaccard_rec.registry import recommenders_of
 
 if TYPE_CHECKING:
     _Base = ModelAdmin[Any]
@@ -22,9 +22,11 @@ else:
 class ScorePanelMixin(_Base):
     """Shows an item's or a user's lists under its form. Goes before `ModelAdmin` in the bases."""
 
+    public_list_length: int | None = None  # How many entries your pages show, if not 5.
+
     def check(self, **kwargs: Any) -> list[checks.CheckMessage]:
         problems = super().check(**kwargs)
-        if not (find_recommender(self.model) or issubclass(self.model, get_user_model())):
+        if not (recommenders_of(self.model) or issubclass(self.model, get_user_model())):
             problem = checks.Error(
                 f"ScorePanelMixin has no lists to show: {self.opts.label} has no recommender.",
                 hint=f"Declare one with @register({self.model.__name__}), or remove the mixin.",
@@ -55,7 +57,7 @@ class ScorePanelMixin(_Base):
         name = f"admin:{self._scores_url_name}"
         url = reverse(name, args=[quote(owner.pk)], current_app=self.admin_site.name)
         response.context_data.update(
-            score_panel=panel(self, request, owner, url),
+            score_panel=AdminPanel(self, request, owner, url).context(),
             media=context["media"] + MEDIA,
             # Whatever template the site chose stays in charge of the form.
             site_change_form=response.resolve_template(response.template_name),

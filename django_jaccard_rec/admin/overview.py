@@ -1,35 +1,44 @@
-"""One model's figures, taken from what its runs recorded and never counted afresh."""
+"""One recommender's figures, taken from what its runs recorded and never counted afresh."""
 
 from typing import Any
 
 from django.utils.translation import gettext as _
 
 from django_jaccard_rec.admin.access import Access
+from django_jaccard_rec.admin.estimates import describe_estimates
 from django_jaccard_rec.admin.histogram import histogram
-from django_jaccard_rec.admin.runs import with_outcome
-from django_jaccard_rec.db.keys import key_kind, type_id
-from django_jaccard_rec.models import Change, Run
+from django_jaccard_rec.db.keys import key_kind
+from django_jaccard_rec.models import Run
+from django_jaccard_rec.panel.freshness import Freshness, runs_of
+from django_jaccard_rec.panel.lists import with_list_name
+from django_jaccard_rec.reading.stored import estimates_of
+from django_jaccard_rec.recommenders import Recommender
 
 CHANGES_COUNTED = 1000
+_FAILURES_SHOWN = 5
 
 
-def overview(access: Access) -> dict[str, Any]:
-    model_id = type_id(access.model)
-    runs = Run.objects.filter(model=model_id)
-    newest = with_outcome(runs).filter(parent=None).order_by("-pk")
-    last, full = newest.first(), newest.filter(full=True, status=Run.Status.SUCCEEDED).first()
-    changes = Change.objects.filter(model=model_id).order_by("pk")
-    waiting = list(changes.values_list("created", flat=True)[: CHANGES_COUNTED + 1])
-    is_slice = full is not None and full.shard > 0 and full.shards > 1
+def overview(access: Access, recommender: Recommender) -> dict[str, Any]:
+    freshness = Freshness(recommender)
+    last_runs = sorted(freshness.last_runs, key=lambda run: -run.pk)
+    failed = [run for run in last_runs if run.outcome == Run.Status.FAILED]
+    succeeded = runs_of(recommender).filter(parent=None, status=Run.Status.SUCCEEDED)
+    full = succeeded.filter(full=True).order_by("-pk").first()
+    waiting = freshness.changes.order_by()[: CHANGES_COUNTED + 1].count()
+    is_slice = full is not None and full.shard != Run.WHOLE and full.shards > 1
     titles = {"related": _("Related items"), "recommended": _("Recommendations")}
     statistics = full.statistics if full else {}
     return {
-        "last_run": last,
+        "name": with_list_name(str(access.model._meta.verbose_name_plural), recommender),
+        "label": recommender.label,
+        "freshness": freshness,
+        # Of a run in shards: those that failed, or else the newest.
+        "runs_shown": failed[:_FAILURES_SHOWN] or last_runs[:1],
         "full_run": full,
         "is_slice": is_slice,
-        "waiting": min(len(waiting), CHANGES_COUNTED),
-        "more_waiting": len(waiting) > CHANGES_COUNTED,
-        "waiting_since": waiting[0] if waiting else None,
+        "waiting": min(waiting, CHANGES_COUNTED),
+        "more_waiting": waiting > CHANGES_COUNTED,
+        "estimates": describe_estimates(estimates_of(recommender)),
         "figures": [
             {"kind": kind, "title": title, **_figures(access, statistics[kind], is_slice)}
             for kind, title in titles.items()

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
-from django.db.models import Case, F, Model, QuerySet, Value, When
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.formats import number_format
@@ -15,16 +15,10 @@ from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.admin.readonly import ReadOnlyAdmin
 from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.models import Run
-from django_jaccard_rec.registry import registered_models
-
-
-def with_outcome(runs: QuerySet[Run]) -> QuerySet[Any]:
-    """Adds `outcome`: the status, but "failed" for a run whose process died."""
-    running = runs.filter(status=Run.Status.RUNNING).defer("stages", "statistics")
-    killed = [run.pk for run in running if run.was_killed()]
-    # The status is read again, since a run that has just ended has let go of its lock too.
-    died = When(pk__in=killed, status=Run.Status.RUNNING, then=Value(Run.Status.FAILED))
-    return runs.annotate(outcome=Case(died, default=F("status")))
+from django_jaccard_rec.panel.freshness import with_outcome
+from django_jaccard_rec.panel.lists import with_list_name
+from django_jaccard_rec.recommenders import Recommender
+from django_jaccard_rec.registry import recommenders
 
 
 class OutcomeFilter(admin.SimpleListFilter):
@@ -38,19 +32,25 @@ class OutcomeFilter(admin.SimpleListFilter):
         return queryset.filter(outcome=self.value()) if self.value() else queryset
 
 
-class ModelFilter(admin.SimpleListFilter):
-    title = _("model")
+class ListFilter(admin.SimpleListFilter):
+    title = _("list")
     parameter_name = "of"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
-        self.models = {m._meta.label_lower: m for m in _viewable(model_admin.admin_site, request)}
-        return [(label, capfirst(m._meta.verbose_name)) for label, m in self.models.items()]
+        viewable = _viewable(model_admin.admin_site, request)
+        self.recommenders = {
+            f"{r.model._meta.label_lower}:{r.name}".rstrip(":"): r for r in viewable
+        }
+        return [(label, _title(each)) for label, each in self.recommenders.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if not (label := self.value()):
             return queryset
-        model = self.models.get(label)
-        return queryset.filter(model=type_id(model)) if model else queryset.none()
+        return (
+            queryset.filter(_of(self.recommenders[label]))
+            if label in self.recommenders
+            else queryset.none()
+        )
 
 
 class RunList(ChangeList):
@@ -63,7 +63,7 @@ class RunList(ChangeList):
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
     list_display = ["started", "model_name", "scope", "outcome", "seconds", "written"]
-    list_filter = [OutcomeFilter, ModelFilter, "full"]
+    list_filter = [OutcomeFilter, ListFilter, "full"]
     fields = ["model_name", "scope", "outcome", "started", "updated", "seconds", "written"]
     ordering = ["-pk"]
     actions = None
@@ -73,18 +73,18 @@ class RunAdmin(ReadOnlyAdmin):
     class Media:
         css = {"all": ["jaccard_rec/scores.css"]}
 
-    @admin.display(description=_("model"))
+    @admin.display(description=_("list"))
     def model_name(self, run: Run) -> str:
-        names = {type_id(model): model._meta.verbose_name for model in registered_models()}
-        return str(capfirst(names[run.model_id]))
+        declared = {(type_id(each.model), each.name): each for each in recommenders.values()}
+        return _title(declared[run.model_id, run.name])
 
     @admin.display(description=_("scope"))
     def scope(self, run: Run) -> str:
         return run.describe_scope()
 
     @admin.display(description=_("status"))
-    def outcome(self, run: Run) -> str:
-        return render_to_string("admin/jaccard_rec/run/outcome.html", {"run": run})
+    def outcome(self, run: Any) -> str:
+        return render_to_string("admin/jaccard_rec/run/outcome.html", {"outcome": run.outcome})
 
     @admin.display(description=_("seconds"))
     def seconds(self, run: Run) -> str:
@@ -95,8 +95,8 @@ class RunAdmin(ReadOnlyAdmin):
         return number_format(sum(stage["written"] for stage in run.stages), force_grouping=True)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        types = [type_id(model) for model in _viewable(self.admin_site, request)]
-        return with_outcome(super().get_queryset(request).filter(model__in=types))
+        viewable = Q(*map(_of, _viewable(self.admin_site, request)), pk__in=[], _connector=Q.OR)
+        return with_outcome(super().get_queryset(request).filter(viewable))
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
         return RunList
@@ -109,5 +109,13 @@ class RunAdmin(ReadOnlyAdmin):
         return super().render_change_form(request, context, **kwargs)
 
 
-def _viewable(site: admin.AdminSite, request: HttpRequest) -> list[type[Model]]:
-    return [model for model in registered_models() if Access(site, request, model).allows()]
+def _viewable(site: admin.AdminSite, request: HttpRequest) -> list[Recommender]:
+    return [each for each in recommenders.values() if Access(site, request, each.model).allows()]
+
+
+def _of(recommender: Recommender) -> Q:
+    return Q(model=type_id(recommender.model), name=recommender.name)
+
+
+def _title(recommender: Recommender) -> str:
+    return with_list_name(str(capfirst(recommender.model._meta.verbose_name)), recommender)

@@ -34,14 +34,14 @@ def rows(section):
         (
             texts(row, ".rec-rank")[0].removeprefix("Rank "),
             "".join(texts(row, ".rec-item strong")),
-            *texts(row, ".rec-mark"),
+            *texts(row, ".rec-state"),
         )
         for row in section.css(".rec-row")
     ]
 
 
 def reason(section):
-    return "".join(texts(section, ".rec-notice")).split(":")[0].split(".")[0]
+    return "".join(texts(section, ".rec-reason")).split(":")[0].split(".")[0]
 
 
 def press(client, owner, action, item, name=RELATED):

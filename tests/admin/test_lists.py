@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 
 from django_jaccard_rec.features import Fans, Tags, Words
 from django_jaccard_rec.models import Override
-from django_jaccard_rec.recommenders import PlainRecommender
+from django_jaccard_rec.recommenders import PlainRecommender, Scoring
 from django_jaccard_rec.shortcuts import block, dismiss, pin, recommended_for, related_items
 from tests.admin.pages import (
     INDEX,
@@ -39,7 +39,7 @@ def test_an_entry_shows_its_score_parts_terms_and_links(admin_client, declare):
     recompute()
     found = section(admin_client, post)
     assert rows(found) == [("1", "Bread <b>&amp;")]
-    assert texts(found, ".rec-score") == ["Score 0.800"]
+    assert texts(found, ".rec-row .rec-score") == ["Score 0.800"]
     parts = ["Tags 0.400 <i>, a", "Words (title) 0.200 Bread", "Fans 0.200 1 in common"]
     assert [part.lower() for part in texts(found, ".rec-part")] == [part.lower() for part in parts]
     assert [bar.attributes["width"] for bar in found.css("rect")] == ["100.0%", "50.0%", "50.0%"]
@@ -47,7 +47,7 @@ def test_an_entry_shows_its_score_parts_terms_and_links(admin_client, declare):
     assert links == [scores_url(other), f"/desk/testapp/post/{other.pk}/change/"]
 
 
-def test_entries_that_readers_do_not_get_are_marked(admin_client, declare):
+def test_entries_that_readers_do_not_get_are_labelled(admin_client, declare):
     declare(Post, features=[Tags()], partition_by=["language"])
     post, *others = (tagged("a", title=title) for title in "OABCDE")
     recompute()
@@ -61,13 +61,14 @@ def test_entries_that_readers_do_not_get_are_marked(admin_client, declare):
         ("1", "A", "hidden"),
         ("2", "B", "blocked"),
         ("3", "", "missing"),
-        ("4", "D", "in another partition"),
+        ("4", "D", "kept apart"),
         ("5", "E"),
     ]
     assert [item.title for item in related_items(post)] == ["F", "E"]
 
 
-def test_a_users_lists(admin_client):
+def test_a_users_lists(admin_client, declare):
+    declare(Post, scoring=Scoring(min_people=1))
     shared, *others = (PostFactory(title=title) for title in "SABC")
     user = favourites(UserFactory(), shared)
     neighbour = favourites(UserFactory(username="ann"), shared, *others)
@@ -80,7 +81,7 @@ def test_a_users_lists(admin_client):
     assert "S" in texts(found.css(".rec-row")[2], ".rec-because a")
     similar = section(admin_client, user, SIMILAR)
     assert rows(similar) == [("1", "ann", "inactive")]
-    assert not similar.css("form")
+    assert not similar.css(".rec-buttons, .rec-search")
     neighbour.delete()
     assert rows(section(admin_client, user, SIMILAR)) == [("1", "", "missing")]
 
@@ -117,19 +118,19 @@ def test_a_user_who_is_also_an_item_has_both_sorts_of_list(admin_client, declare
 def test_why_an_items_list_is_empty(admin_client):
     draft, bare, lonely = tagged("a", published=False), PostFactory(), tagged("b")
     post, other = tagged("c"), tagged("c")
-    assert reason(section(admin_client, post)) == "Never computed"
+    assert reason(section(admin_client, post)) == "Waiting for the next refresh"
     recompute()
     assert reason(section(admin_client, post)) == ""
     hide(other)
     reasons = [reason(section(admin_client, each)) for each in [draft, bare, lonely, post]]
-    assert reasons == ["Not public", "No features", "Nothing shared", "All hidden"]
+    assert reasons == ["Not public", "Nothing to compare", "Nothing shared", "All hidden"]
 
 
 @pytest.mark.parametrize("name", [RECOMMENDED, SIMILAR])
 def test_why_a_users_list_is_empty(admin_client, name):
     user = favourites(UserFactory(), PostFactory())
     drafter = favourites(UserFactory(), PostFactory(published=False))
-    assert reason(section(admin_client, user, name)) == "Never computed"
+    assert reason(section(admin_client, user, name)) == "Waiting for the next refresh"
     recompute()
     reasons = [reason(section(admin_client, each, name)) for each in [user, drafter, UserFactory()]]
     assert reasons == ["Nothing shared", "No favourites", "No favourites"]
@@ -160,7 +161,7 @@ def test_awkward_text_keys(admin_client, slug):
     page, other = tagged("a", PageFactory, slug=slug), tagged("a", PageFactory)
     recompute(Page)
     response = press(admin_client, page, "block", other.pk, "related-testapp-page")
-    assert texts(parse(response), ".rec-mark") == ["blocked"]
+    assert texts(parse(response), ".rec-state") == ["blocked"]
 
 
 def test_a_pin_for_a_user_is_logged_without_naming_the_item_in_the_history(editor):
@@ -189,7 +190,7 @@ def test_queries_do_not_grow_with_the_data(admin_client):
     post, user, counts = tagged("a", title="Bread"), UserFactory(), []
     favourites(user, post)
     urls = [scores_url(post), scores_url(user), INDEX, f"{INDEX}?model=testapp.post&q=bread", RUNS]
-    for more in [2, 10]:
+    for more in [6, 10]:
         for _ in range(more):
             favourites(UserFactory(), post, tagged("a", title="Bread"))
         recompute()

@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django_jaccard_rec.admin.histogram import histogram
 from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.features import Tags
-from django_jaccard_rec.models import Change, Run
+from django_jaccard_rec.models import Change, Run, RunResult
 from django_jaccard_rec.pipeline.runs.shards import run_shard
 from django_jaccard_rec.recommenders import PlainRecommender
 from tests.admin.pages import INDEX, parse, texts
@@ -25,7 +25,7 @@ def overview(client):
 
 
 def test_before_any_run(editor, recommender):
-    assert "No full run has succeeded yet" in overview(editor).text()
+    assert "no full run has succeeded yet" in overview(editor).text()
 
 
 def test_figures_come_from_the_last_full_run_that_succeeded(editor, recommender):
@@ -41,7 +41,7 @@ def test_figures_come_from_the_last_full_run_that_succeeded(editor, recommender)
     ]
     assert texts(found, ".rec-columns td") == ["Hub", "2", "A", "1", "B", "1"]
     assert "0.50–0.51: 4" in texts(found, "rect")
-    assert texts(found, ".rec-mark, .rec-error") == ["failed", "<Disk> full"]
+    assert texts(found, ".rec-state, .rec-error") == ["failed", "<Disk> full"]
 
 
 def test_a_slice_is_not_passed_off_as_the_whole(editor, recommender):
@@ -82,3 +82,40 @@ def test_drawings_survive_a_locale_with_decimal_commas(editor, recommender, sett
     found = overview(editor)
     assert "0,50–0,51: 4" in texts(found, "rect")
     assert {rect.attributes["height"] for rect in found.css("rect")} == {"0.0", "100.0"}
+
+
+def shard(number, status="succeeded", **fields):
+    columns = {"model_id": type_id(Post), "shard": number, "shards": 2, "status": status}
+    Run.objects.create(**{**columns, **fields})
+
+
+def test_one_failed_shard_fails_the_whole_until_it_is_made_up_for(editor):
+    def outcome():
+        return texts(overview(editor), ".rec-state, .rec-error")
+
+    shard(2)
+    assert outcome() == ["incomplete"]
+    shard(1, "failed", error="No memory")
+    shard(2)
+    assert outcome() == ["failed", "No memory"]
+    shard(1)
+    assert outcome() == ["succeeded"]
+    shard(1, "failed", error="No memory")
+    shard(1, shards=1)
+    shard(2)
+    assert outcome() == ["succeeded"]
+
+
+def test_estimates_are_given_in_plain_words(editor, recommender):
+    recompute()
+    estimates = {"history_fading": 0.6, "half_life": 30, "order_matters": False}
+    RunResult.objects.update(
+        estimates={**estimates, "popularity_prior": 0.5, "measured": ["half_life"], "unknown": 1}
+    )
+    default = "Set by the site, or the default until there is more data."
+    assert texts(overview(editor), ".rec-estimate") == [
+        f"Each step back in a visitor’s history counts 60% as much as the next. {default}",
+        f"The sequence of the items within a visit or an order makes no difference. {default}",
+        "A favourite counts half as much after 30 days. Estimated from this site’s data.",
+        f"In personal lists, being popular weighs 0.5 where similar users weigh 1. {default}",
+    ]

@@ -11,7 +11,7 @@ def record(model=Post, **fields):
 
 
 def outcomes(client, url=RUNS, **query):
-    return texts(parse(client.get(url, query)), ".rec-mark")
+    return texts(parse(client.get(url, query)), ".rec-state")
 
 
 def test_a_run_shows_its_stages_and_cannot_be_changed(admin_client):

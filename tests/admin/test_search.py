@@ -44,7 +44,7 @@ def test_results_are_limited(admin_client):
 
 
 def test_a_large_table_is_searched_a_part_at_a_time(admin_client, monkeypatch):
-    monkeypatch.setattr("django_jaccard_rec.admin.search.ROWS_PER_SEARCH", 2)
+    monkeypatch.setattr("django_jaccard_rec.panel.search.ROWS_PER_SEARCH", 2)
     oldest, *_ = (PostFactory(title=f"Bread {name}") for name in "ABCDE")
     pages = [find(admin_client, "testapp.post", "bread")]
     while further := pages[-1].css_first(".rec-further"):

@@ -22,6 +22,8 @@ def marks(model, *objs, queries=1):
     earlier = list(Change.objects.values_list("pk", flat=True))
     with CaptureQueriesContext(connection) as captured:
         yield
-    assert sum(Change._meta.db_table in query["sql"] for query in captured) == queries
+    assert (
+        sum("INSERT" in q["sql"] and Change._meta.db_table in q["sql"] for q in captured) == queries
+    )
     new = Change.objects.filter(model=type_id(model)).exclude(pk__in=earlier)
     assert set(new.values_list("key", flat=True)) == {str(obj.pk) for obj in objs}

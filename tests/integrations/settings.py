@@ -10,6 +10,7 @@ INSTALLED_APPS = [
     "wagtail.images",
     "wagtail.search",
     "wagtail.users",
+    "tests.integrations.bakery",
     "tests.integrations.cms",
     "tests.integrations.shop",
 ]
@@ -21,3 +22,6 @@ WAGTAILSEARCH_BACKENDS = {
 }
 LANGUAGE_CODE = "en"
 WAGTAIL_CONTENT_LANGUAGES = LANGUAGES = [("en", "English"), ("fr", "French")]
+# Or the browser would ask other hosts.
+WAGTAIL_GRAVATAR_PROVIDER_URL = None
+WAGTAIL_ENABLE_UPDATE_CHECK = False

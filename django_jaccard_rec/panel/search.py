@@ -1,17 +1,13 @@
 """Finding an item or a user, at a cost that does not grow with the table."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django import forms
-from django.contrib.admin import ModelAdmin
-from django.contrib.auth import get_user_model
-from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from django_jaccard_rec.admin.access import Access, Link
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
+from django_jaccard_rec.panel.access import Link, ModelAccess
 
 RESULTS_SHOWN = 20
 # No index serves "contains", so one request reads this many rows and offers the next lot.
@@ -25,12 +21,12 @@ class SearchForm(forms.Form):
 
 @dataclass(frozen=True, kw_only=True)
 class Found:
-    links: list[Link]
+    links: dict[Key, Link]
     is_cut_short: bool
     next_skip: int | None  # Set if there are rows left to search.
 
 
-def search(access: Access, form: SearchForm, *, excluding: Key = None) -> Found:
+def search(access: ModelAccess, form: SearchForm, *, excluding: Key = None) -> Found:
     """The object with that key or username, then the matches, highest key first."""
     text, skip = form.cleaned_data["q"], form.cleaned_data["skip"] or 0
     rows = access.queryset().order_by("-pk")
@@ -42,49 +38,22 @@ def search(access: Access, form: SearchForm, *, excluding: Key = None) -> Found:
     beyond = all_keys[end:].first() if text else None
     if beyond is not None:
         rows = rows.filter(pk__gt=beyond)
-    matches = _matching(access, rows, text) if text else rows
+    matches = access.matching(rows, text) if text else rows
     keys = list(matches.values_list("pk", flat=True)[: RESULTS_SHOWN + 1])
     keys = [*_named_exactly(access, text), *keys] if text and not skip else keys
     # Loaded again, since a site's search may add rows from outside its queryset.
     loaded = access.load(keys)
     found = [key for key in dict.fromkeys(keys) if key in loaded and key != excluding]
     return Found(
-        links=[access.link(loaded[key]) for key in found[:RESULTS_SHOWN]],
+        links={key: access.link(loaded[key]) for key in found[:RESULTS_SHOWN]},
         is_cut_short=len(found) >= RESULTS_SHOWN,
         next_skip=None if beyond is None else end,
     )
 
 
-def _named_exactly(access: Access, text: str) -> list[Key]:
+def _named_exactly(access: ModelAccess, text: str) -> list[Key]:
     obj = access.get(text.removeprefix("#"))
     keys = [obj.pk] if obj else []
-    if name := _username_field(access.model):
+    if name := access.username_field:
         keys += access.queryset().filter(**{name: text}).values_list("pk", flat=True)[:1]
     return keys
-
-
-def _matching(access: Access, rows: models.QuerySet[Any], text: str) -> models.QuerySet[Any]:
-    searcher = access.model_admin
-    if searcher is None or not searcher.get_search_fields(access.request):
-        searcher = ModelAdmin(access.model, access.site)
-        searcher.search_fields = _text_fields(access.model)  # type: ignore[misc]
-        if not searcher.search_fields:
-            return rows.none()
-    matches, may_repeat = searcher.get_search_results(access.request, rows, text)
-    return matches.distinct() if may_repeat else matches
-
-
-def _text_fields(model: type[models.Model]) -> list[str]:
-    if issubclass(model, get_user_model()):
-        # Searching the other fields would spell out a password's hash.
-        return list(filter(None, [_username_field(model)]))
-    return [field.name for field in model._meta.concrete_fields if _is_text(field)]
-
-
-def _username_field(model: type[models.Model]) -> str | None:
-    name: str | None = getattr(model, "USERNAME_FIELD", None)
-    return name if name and _is_text(model._meta.get_field(name)) else None
-
-
-def _is_text(field: Any) -> bool:
-    return isinstance(field, models.CharField | models.TextField)
