@@ -4,7 +4,7 @@ import pytest
 from django.core.cache import cache
 from django.db import OperationalError, connection
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from selectolax.lexbor import LexborHTMLParser
 
 from django_jaccard_rec.features import Tags, Visits
@@ -153,3 +153,9 @@ def test_the_caller_cannot_choose_what_a_list_shows(client, render, posts):
     forged = with_reasons.split("%3A")[0] + "%3A" + plain.split("%3A")[1]
     for url in [forged, reverse("jaccard_rec:visit_list")]:
         assert client.post(url, {"key": posts[0].pk}).status_code == 404
+
+
+def test_a_list_is_in_the_language_of_its_page(client, render, posts):
+    with translation.override("de"):
+        url = list_url(render, "reasons=True")
+    assert "Weil Sie „p0“ gelesen haben." in client.post(url, {"key": posts[0].pk}).text
