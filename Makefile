@@ -35,7 +35,7 @@ demo: $(GROUP)example $(DRIVER)
 	@echo "Admin:  http://127.0.0.1:$(PORT)/admin/"
 	@echo "Log in as demo, password demo."
 	@echo
-	$(MANAGE) runserver 127.0.0.1:$(PORT)
+	$(MANAGE) serve_demo 127.0.0.1:$(PORT)
 
 test: test-app test-example test-integrations
 

@@ -1,3 +1,4 @@
 from django_jaccard_rec.tracking.orphans import clean_up_after
+from django_jaccard_rec.tracking.references import move_links
 
-__all__ = ["clean_up_after"]
+__all__ = ["clean_up_after", "move_links"]

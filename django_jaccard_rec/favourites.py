@@ -95,9 +95,6 @@ def _user_key(user: Any, user_model: type[Model], checked: set[object] | None = 
     return storable_key(user, checked)
 
 
-_time = stored_time
-
-
 def _refuse_own_relation(obj: Model) -> None:
     recommender = find_recommender(obj.__class__)
     if recommender and not recommender.fans.is_writable:

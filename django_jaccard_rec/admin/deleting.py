@@ -79,8 +79,8 @@ def _without(unwanted: set[str], lines: list[Any]) -> list[Any]:
 
 
 def _linked_models() -> set[type[Model]]:
-    columns: list[Any] = [(link, "content_type_id") for link in (TaggedItem, Favourite, Dismissal)]
-    columns += [(Override, "source_type_id"), (Override, "item_type_id")]
+    columns: list[Any] = [(link, "content_type_id") for link in _HEADINGS]
+    columns.append((Override, "source_type_id"))
     ids = {pk for model, column in columns for pk in type_ids_in(QuerySet(model), column)}
     return {model for pk in ids if (model := ContentType.objects.get_for_id(pk).model_class())}
 
@@ -96,11 +96,10 @@ def _rows_that_go(
     if cascaded := doomed.get(model):
         condition |= Q(KeyIn("pk", [row.pk for row in cascaded]))
     for root, pks in keys.items():
+        kind, root_type = key_kind(root), link_type_id(root)
+        condition |= Q(KeyIn(kind.column, pks), content_type=root_type)
         if model is Override:
-            condition |= Q(KeyIn("source_key", map(str, pks)), source_type=link_type_id(root))
-            condition |= Q(KeyIn("item_key", map(str, pks)), item_type=link_type_id(root))
-        else:
-            condition |= Q(KeyIn(key_kind(root).column, pks), content_type=link_type_id(root))
+            condition |= Q(KeyIn(kind.source_column, pks), source_type=root_type)
     rows: QuerySet[Any] = QuerySet(model).filter(condition).order_by("-pk")
     return rows.select_related("tag") if model is TaggedItem else rows
 
@@ -124,12 +123,9 @@ def _describe(site: Any, request: HttpRequest, rows: list[Any]) -> list[str]:
 
 
 def _references(row: Any) -> dict[str, Reference]:
-    if isinstance(row, Override):
-        found = {"item": (row.item_type_id, row.item_key)}
-        if row.source_type_id:
-            found["owner"] = row.source_type_id, row.source_key
-    else:
-        found = {"item": (row.content_type_id, str(row.key))}
+    found = {"item": (row.content_type_id, str(row.key))}
+    if isinstance(row, Override) and row.source_type_id:
+        found["owner"] = row.source_type_id, str(row.source_key)
     if getattr(row, "user_id", None) is not None:
         found["owner"] = type_id(get_user_model()), str(row.user_id)
     return found

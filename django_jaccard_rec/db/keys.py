@@ -23,6 +23,7 @@ class KeyKind:
     """One kind of primary key. `str(key)` is its text form and `parse` reverses that."""
 
     column: str
+    source_column: str  # Of a pin, for the item in whose list it is.
     postgresql_type: str
     width: int | None  # Bytes per packed key, if fixed.
     rank: Callable[[Key], Any] | None = None  # Sorts as the keys do, where that is quicker.
@@ -33,6 +34,7 @@ class KeyKind:
 
 INTEGER = KeyKind(
     column="object_int",
+    source_column="source_int",
     postgresql_type="bigint",
     width=8,
     parse=int,
@@ -41,6 +43,7 @@ INTEGER = KeyKind(
 )
 UNIQUE_ID = KeyKind(
     column="object_uuid",
+    source_column="source_uuid",
     postgresql_type="uuid",
     width=16,
     rank=attrgetter("int"),
@@ -50,12 +53,14 @@ UNIQUE_ID = KeyKind(
 )
 TEXT = KeyKind(
     column="object_text",
+    source_column="source_text",
     postgresql_type="text",
     width=None,
     parse=str,
     pack=lambda keys: json.dumps(keys).encode(),
     unpack=json.loads,
 )
+KINDS = (INTEGER, UNIQUE_ID, TEXT)
 
 
 def _kind_of_field(field: "models.Field[Any, Any]") -> KeyKind | None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import connections, router, transaction
 from django.db.models import Model, QuerySet
 
@@ -16,11 +17,19 @@ _LOCK_CLASS = int.from_bytes(b"jrec")
 
 @contextmanager
 def writing(model: type[Model]) -> Iterator[str]:
-    """A transaction that may read before it writes. Gives the alias of its database."""
-    using = router.db_for_write(model)
+    """A transaction that may read before it writes. Gives the alias of its database.
+
+    Refuse bad input before the first write: those errors leave the caller's transaction usable.
+    """
+    using, refusal = router.db_for_write(model), None
     with transaction.atomic(using=using, savepoint=False):
         prepare_to_write(model, using)
-        yield using
+        try:
+            yield using
+        except (ObjectDoesNotExist, ValidationError) as error:
+            refusal = error
+    if refusal:
+        raise refusal
 
 
 def prepare_to_write(model: type[Model], using: str) -> None:

@@ -106,7 +106,10 @@ class Favourite(UserLink):
         verbose_name = _("favourite")
         verbose_name_plural = _("favourites")
         constraints = _one_per_item("favourite", "user")
-        indexes = [models.Index(fields=["user", "content_type"], name="jaccard_rec_favourite_user")]
+        indexes = [
+            models.Index(fields=["user", "content_type"], name="jaccard_rec_favourite_user"),
+            models.Index(fields=["created", "id"], name="jaccard_rec_favourite_date"),
+        ]
 
 
 class Dismissal(UserLink):

@@ -5,27 +5,33 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from django_jaccard_rec.db.joins import joinable
+from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
 from django_jaccard_rec.models.fields import ExactCharField, list_name
+from django_jaccard_rec.models.links import Link
 
 
-class Override(models.Model):
-    """An editor's pin or block in the list of one item (`source_*`) or of one `user`."""
+class Override(Link):
+    """An editor's pin or block of an item, in the list of another (`source_*`) or of a `user`.
+
+    No constraint can span keys that may be NULL. Writers lock the list's owner instead.
+    """
 
     class Action(models.IntegerChoices):
         PIN = 1, _("pinned")
         BLOCK = 2, _("blocked")
 
-    # Content types here are those of root models, as for tags and favourites.
+    content_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+")
     source_type = models.ForeignKey(
         ContentType, models.CASCADE, null=True, related_name="+", db_index=False
     )
-    source_key = ExactCharField(max_length=MAX_KEY_LENGTH, blank=True)
+    source_int = models.BigIntegerField(null=True, editable=False)
+    source_uuid = joinable(models.UUIDField(null=True, editable=False))
+    source_text = joinable(ExactCharField(max_length=MAX_KEY_LENGTH, null=True, editable=False))
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+", db_index=False
     )
-    item_type = models.ForeignKey(ContentType, models.CASCADE, related_name="+")
-    item_key = ExactCharField(max_length=MAX_KEY_LENGTH)
     name = list_name()
     action = models.SmallIntegerField(choices=Action.choices)
 
@@ -33,15 +39,20 @@ class Override(models.Model):
         verbose_name = _("pin or block")
         verbose_name_plural = _("pins and blocks")
         default_permissions = ("change",)
-        constraints = [
-            models.UniqueConstraint(
-                fields=["source_type", "source_key", "item_type", "item_key", "name"],
-                name="jaccard_rec_override_item",
-            ),
-            models.UniqueConstraint(
-                fields=["user", "item_type", "item_key", "name"], name="jaccard_rec_override_user"
+        indexes = [
+            models.Index(fields=["user"], name="jaccard_rec_pin_user"),
+            *(
+                models.Index(
+                    fields=["source_type", f"source_{kind}"], name=f"jaccard_rec_pin_{kind}"
+                )
+                for kind in ("int", "uuid", "text")
             ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.item_key} {self.get_action_display()}"
+        return f"{self.key} {self.get_action_display()}"
+
+    @property
+    def source_key(self) -> Key | None:
+        keys = (self.source_int, self.source_uuid, self.source_text)
+        return next((key for key in keys if key is not None), None)

@@ -11,9 +11,9 @@ from operator import itemgetter
 from typing import Any
 
 from django.db import connections, router
-from django.db.models import Model
+from django.db.models import Model, TextField
 
-from django_jaccard_rec.db.keys import Key, key_kind, link_type_id
+from django_jaccard_rec.db.keys import Key, KeyKind, key_kind, link_type_id
 from django_jaccard_rec.db.look_ups import among, fetch, one_row_each
 from django_jaccard_rec.models import ListKind, Override, RunResult, StoredList
 from django_jaccard_rec.models.list_format import Entries, decode, target_id
@@ -52,21 +52,25 @@ def item_lists(
         return {}
     connection = connections[router.db_for_read(StoredList)]
     texts = [str(key) for key in keys]
-    lists_sql, overrides_sql = _selects(connection.alias)
+    source = key_kind(recommender.model)
+    lists_sql, overrides_sql = _selects(connection.alias, source, key_kind(target))
     address = [recommender.list_id, ListKind.RELATED.value, target_id(target)]
     sql, params = one_row_each(connection, (lists_sql, address), "owner", texts)
-    sources, values = among(connection, "source_key", texts)
+    field: Any = Override._meta.get_field(source.source_column)
+    stored = [field.get_db_prep_value(key, connection) for key in keys]
+    sources, values = among(connection, source.source_column, stored)
     sql += f" UNION ALL {overrides_sql} AND source_type_id = %s AND {sources}"
     params += [link_type_id(target), recommender.name, link_type_id(recommender.model), *values]
     lists = {text: OwnedList() for text in texts}
-    _fill(lists, target, fetch(connection, sql, params))
+    _fill(lists, source, key_kind(target), fetch(connection, sql, params))
     return dict(zip(keys, map(lists.__getitem__, texts), strict=True))
 
 
 def user_list(recommender: Recommender, kind: ListKind, target: type[Model], key: Key) -> OwnedList:
     """One user's recommendations or similar users. Only the former has pins and blocks."""
     connection = connections[router.db_for_read(StoredList)]
-    lists_sql, overrides_sql = _selects(connection.alias)
+    entries = key_kind(target)
+    lists_sql, overrides_sql = _selects(connection.alias, entries, entries)
     sql = f"{lists_sql} AND owner = %s"
     params = [recommender.list_id, kind.value, target_id(target), str(key)]
     if kind is ListKind.RECOMMENDED:
@@ -74,8 +78,8 @@ def user_list(recommender: Recommender, kind: ListKind, target: type[Model], key
         user_key = Override._meta.get_field("user").get_db_prep_value(key, connection)
         params += [link_type_id(target), recommender.name, user_key]
     owned = OwnedList()
-    # A user's overrides have a blank source key.
-    _fill({str(key): owned, "": owned}, target, fetch(connection, sql, params))
+    # A user's overrides have no source.
+    _fill({str(key): owned, None: owned}, entries, entries, fetch(connection, sql, params))
     return owned
 
 
@@ -89,26 +93,27 @@ def estimates_of(recommender: Recommender) -> dict[str, Any]:
 
 
 @cache
-def _selects(using: str) -> tuple[str, str]:
+def _selects(using: str, source: KeyKind, target: KeyKind) -> tuple[str, str]:
     lists, overrides = (
         connections[using].ops.quote_name(model._meta.db_table) for model in (StoredList, Override)
     )
+    text = TextField().cast_db_type(connections[using])
     return (
-        f"SELECT 0, owner, entry_keys, entry_scores, evidence, 0, NULL FROM {lists}"
+        f"SELECT 0, owner, entry_keys, entry_scores, evidence, 0, NULL, NULL FROM {lists}"
         " WHERE recommender = %s AND kind = %s AND listed = %s",
-        f"SELECT id, source_key, NULL, NULL, NULL, action, item_key FROM {overrides}"
-        " WHERE item_type_id = %s AND name = %s",
+        f"SELECT id, NULL, NULL, NULL, NULL, action, CAST({source.source_column} AS {text}),"
+        f" CAST({target.column} AS {text}) FROM {overrides}"
+        f" WHERE content_type_id = %s AND {target.column} IS NOT NULL AND name = %s",
     )
 
 
 def _fill(
-    lists: dict[str, OwnedList], target: type[Model], rows: Iterable[tuple[Any, ...]]
+    lists: dict[Any, OwnedList], source: KeyKind, target: KeyKind, rows: Iterable[tuple[Any, ...]]
 ) -> None:
-    kind = key_kind(target)
-    for _, owner, *packed, action, item_key in sorted(rows, key=itemgetter(0)):
-        owned = lists[owner]
+    for _, owner, *packed, action, source_key, item_key in sorted(rows, key=itemgetter(0)):
         if item_key is None:
-            owned.entries, owned.computed = decode(kind, *packed), True
+            lists[owner].entries, lists[owner].computed = decode(target, *packed), True
         else:
+            owned = lists[source_key and str(source.parse(source_key))]
             overridden = owned.pins if action == Override.Action.PIN else owned.blocks
-            overridden.append(kind.parse(item_key))
+            overridden.append(target.parse(item_key))

@@ -28,7 +28,9 @@ def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
     # A name is still missing after its insert when another tag holds its slug.
     while missing := sorted(spellings.keys() - ids.keys()):
         attempt = next(attempts)
-        rows = [(folded, spellings[folded], slug_for(folded, attempt)) for folded in missing]
+        rows = [
+            (folded, spellings[folded], slug_for(spellings[folded], attempt)) for folded in missing
+        ]
         insert_rows(Tag, _COLUMNS, rows, using=using, ignore_conflicts=True, share_locks=True)
         ids |= find(missing)
         if attempt:

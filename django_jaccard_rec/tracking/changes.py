@@ -131,7 +131,3 @@ def recommenders_sharing(model: type[Model]) -> list["Recommender"]:
 
 def share_rows(one: type[Model], other: type[Model]) -> bool:
     return root_model(one) is root_model(other)
-
-
-def mark_changed(model: type[Model], keys: Collection[Key] | None = None) -> None:
-    record_change(model, [ANY_ITEM] if keys is None else keys)

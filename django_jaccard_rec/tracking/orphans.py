@@ -1,157 +1,157 @@
 """Removing what referred to an object or a user that is gone."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.contrib.auth import get_user_model
-from django.contrib.contenttypes.models import ContentType
-from django.db import router, transaction
-from django.db.models import Exists, Model, OuterRef, QuerySet
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.db.models.signals import pre_save
 
+from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
+from django_jaccard_rec.db.joins import SameKey
 from django_jaccard_rec.db.keys import (
     TEXT,
     Key,
     KeyIn,
+    all_rows,
     key_kind,
-    link_type_id,
+    key_of,
+    missing_keys,
     root_model,
     type_id,
-    type_ids_in,
 )
-from django_jaccard_rec.db.transactions import lock_table
+from django_jaccard_rec.db.routing import home
+from django_jaccard_rec.db.transactions import lock_table, prepare_to_write, writing
 from django_jaccard_rec.models import (
-    Dismissal,
-    Favourite,
     ListKind,
-    Override,
     PopularItem,
     RecommendableMixin,
     StoredList,
     Tag,
     TaggedItem,
-    Visit,
 )
 from django_jaccard_rec.models.list_format import target_id
 from django_jaccard_rec.registry import recommenders, registered_models
-from django_jaccard_rec.tracking.changes import record_any_change
+from django_jaccard_rec.tracking.changes import recommenders_sharing, record_any_change
+from django_jaccard_rec.tracking.references import (
+    REFERENCES,
+    is_referred_to,
+    linked_models,
+    old_keys_problem,
+)
 
-_LINKS = (TaggedItem, Favourite, Dismissal, Visit)
+logger = logging.getLogger("django_jaccard_rec")
 _KEYS_PER_TRANSACTION = 5000
+
+
+def linkable_models() -> list[type[Model]]:
+    """Those that are registered or have the mixin."""
+    known = registered_models()
+    return [m for m in apps.get_models() if m in known or issubclass(m, RecommendableMixin)]
 
 
 def connect_cleanup() -> None:
     """Call once the recommenders are registered."""
-    for model in apps.get_models():
-        if model in registered_models() or issubclass(model, RecommendableMixin):
-            clean_up_after(model)
+    for model in linkable_models():
+        clean_up_after(model)
     on_delete(get_user_model(), Listener(_users_deleted))
-    on_delete(Tag, Listener(_tags_deleted, before=_lock_tags))
+    on_delete(Tag, Listener(lambda tags: record_any_change(), before=_exclude_tag_writers))
+
+
+def clean_up_after(model: type[Model]) -> None:
+    """From now on, deleting an object of `model` removes its tags, favourites, views and pins."""
+    _watch(root_model(model))
 
 
 @cache
-def clean_up_after(model: type[Model]) -> None:
-    """From now on, deleting an object of `model` removes its tags, favourites and pins."""
-    on_delete(model := root_model(model), Listener(lambda rows: sweep(model, [k for (k,) in rows])))
+def _watch(root: type[Model]) -> None:
+    on_delete(root, Listener(lambda rows: sweep(root, [key for (key,) in rows])))
+    for sender in apps.get_models():
+        if issubclass(sender, root):
+            pre_save.connect(_before_creation, sender)
+
+
+def _before_creation(instance: Model, raw: bool, using: str, **kwargs: Any) -> None:
+    """A new row must not inherit from one that had its key and went without a signal."""
+    # A fixture may have loaded the links first. Keys that the database makes are not used twice.
+    if raw or not instance._state.adding or instance.pk is None or using != home():
+        return
+    try:
+        model, key = instance._meta.model, key_of(instance)
+    except (ImproperlyConfigured, AttributeError, TypeError, ValueError):
+        return  # For the checks, or the save itself, to report.
+    prepare_to_write(model, using)
+    if is_referred_to(model, key):
+        sweep(model, [key])
 
 
 def sweep(model: type[Model], keys: Iterable[Key] | None = None) -> None:
     """Remove what refers to objects that no longer exist: those among `keys`, or all."""
     root = root_model(model)
+    if keys is None and (problem := old_keys_problem(root)):
+        logger.warning(problem)
     suspects = _suspects(root) if keys is None else set(map(key_kind(root).parse, keys))
-    ordered = sorted(suspects)
-    for start in range(0, len(ordered), _KEYS_PER_TRANSACTION):
-        if gone := _missing(root, ordered[start : start + _KEYS_PER_TRANSACTION]):
+    for chunk in chunks(sorted(suspects), _KEYS_PER_TRANSACTION):
+        if gone := missing_keys(root, chunk):
             _remove_references(root, gone)
 
 
 def sweep_unregistered() -> None:
     """Sweep the models that have links and no recommender, and so no run of their own."""
-    swept = {root_model(model) for model in registered_models()}
-    for model in _linked_models():
-        if model not in swept:
-            sweep(model)
+    for model in linked_models():
+        if not recommenders_sharing(model):
+            with suppress(ImproperlyConfigured):  # Its key is no longer of a kind that we know.
+                sweep(model)
 
 
-def _linked_models() -> Iterator[type[Model]]:
-    linked = {pk for link in _LINKS for pk in type_ids_in(_rows(link), "content_type_id")}
-    for content_type in _rows(ContentType).filter(pk__in=linked):
-        # A stale type's model may only be uninstalled for now, so its links stay.
-        if model := content_type.model_class():
-            yield model
-
-
-def _rows(model: type[Model]) -> QuerySet[Any]:
-    """Every row, whatever a manager hides and however far a replica lags."""
-    return QuerySet(model, using=router.db_for_write(model))
-
-
-def _missing(model: type[Model], keys: Iterable[Key]) -> set[Key]:
-    present = _rows(model).filter(KeyIn("pk", keys)).order_by().values_list("pk", flat=True)
-    return set(keys).difference(present)
-
-
-def _typed_references(root: type[Model]) -> list[QuerySet[Any]]:
-    links = [_rows(link).filter(content_type=link_type_id(root)) for link in _LINKS]
-    return [*links, _rows(PopularItem).filter(model__in=_registered_types(root))]
-
-
-def _text_references(root: type[Model]) -> list[tuple[QuerySet[Any], str]]:
-    return [
-        (_rows(Override).filter(source_type=link_type_id(root)), "source_key"),
-        (_rows(Override).filter(item_type=link_type_id(root)), "item_key"),
-    ]
-
-
-def _registered_types(root: type[Model] | None = None) -> list[int]:
-    return [type_id(model) for model in registered_models() if root in (None, root_model(model))]
+def _references(root: type[Model]) -> list[tuple[QuerySet[Any], str]]:
+    """The rows of each table that refer to the model, and the column of their keys."""
+    kind, types = key_kind(root), [type_id(each.model) for each in recommenders_sharing(root)]
+    popular = all_rows(PopularItem).filter(model__in=types), kind.column
+    return [*((each.rows(root, kind), each.column(kind)) for each in REFERENCES), popular]
 
 
 def _suspects(root: type[Model]) -> set[Key]:
-    kind, items = key_kind(root), _rows(root)
-    keys: set[Key] = set()
-    for rows in _typed_references(root):
+    items, keys = all_rows(root), set()
+    for rows, column in _references(root):
         # Within one database, living objects' keys need not be fetched only to be cleared.
         if rows.db == items.db:
-            rows = rows.filter(~Exists(items.filter(pk=OuterRef(kind.column))))
-        keys.update(rows.values_list(kind.column, flat=True).distinct())
-    for rows, column in _text_references(root):
-        keys.update(map(kind.parse, rows.values_list(column, flat=True).distinct()))
+            rows = rows.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column)))))
+        keys.update(rows.values_list(column, flat=True).distinct())
     return keys - {None}
 
 
 def _remove_references(root: type[Model], keys: set[Key]) -> None:
-    kind, texts = key_kind(root), [str(key) for key in keys]
-    doomed = [rows.filter(KeyIn(kind.column, keys)) for rows in _typed_references(root)]
-    doomed += [rows.filter(KeyIn(column, texts)) for rows, column in _text_references(root)]
-    if kind is TEXT:
+    doomed = [rows.filter(KeyIn(column, keys)) for rows, column in _references(root)]
+    if key_kind(root) is TEXT:
         # Slugs and codes get used again, and the newcomer must not inherit a list.
-        doomed.append(_lists(root, [ListKind.RELATED], texts))
-    with transaction.atomic(using=router.db_for_write(TaggedItem), savepoint=False):
+        doomed.append(_lists(recommenders_sharing(root), [ListKind.RELATED], keys))
+    with writing(TaggedItem) as using:
+        lock_table(TaggedItem, using, alone=False)  # Or a merge could copy these links.
         for rows in doomed:
             rows.delete()
 
 
-def _lists(root: type[Model] | None, kinds: list[ListKind], owners: list[str]) -> QuerySet[Any]:
-    ids = [each.list_id for each in recommenders.values() if root in (None, root_model(each.model))]
+def _lists(writers: Iterable[Any], kinds: list[ListKind], owners: set[Key]) -> QuerySet[Any]:
     # Naming every possible target lets the primary key lead to the owners.
     targets = [*map(target_id, [*registered_models(), get_user_model()])]
-    lists = _rows(StoredList).filter(recommender__in=ids, kind__in=kinds, listed__in=targets)
-    return lists.filter(KeyIn("owner", owners))
+    ids = [recommender.list_id for recommender in writers]
+    lists = all_rows(StoredList).filter(recommender__in=ids, kind__in=kinds, listed__in=targets)
+    return lists.filter(KeyIn("owner", map(str, owners)))
 
 
 def _users_deleted(users: Rows) -> None:
     # Their favourites, dismissals and pins have gone by cascade.
     kinds = [ListKind.SIMILAR_USERS, ListKind.RECOMMENDED]
-    _lists(None, kinds, [str(key) for (key,) in users]).delete()
+    _lists(recommenders.values(), kinds, {key for (key,) in users}).delete()
     record_any_change()
 
 
-def _lock_tags(using: str) -> None:
+def _exclude_tag_writers(using: str) -> None:
     lock_table(TaggedItem, using, alone=True)
-
-
-def _tags_deleted(tags: Rows) -> None:
-    record_any_change()

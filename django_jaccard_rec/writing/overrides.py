@@ -4,11 +4,15 @@ from typing import Any
 
 from django.db.models import Model
 
-from django_jaccard_rec.db.keys import key_of, link_type_id, root_model
+from django_jaccard_rec.db.keys import key_kind, key_of, link_type_id, root_model
 from django_jaccard_rec.db.transactions import lock_item, writing
 from django_jaccard_rec.models import Override
-from django_jaccard_rec.recommenders.arguments import is_personal, model_of, target_of
-from django_jaccard_rec.registry import find_recommender, recommender_for
+from django_jaccard_rec.recommenders.arguments import (
+    is_personal,
+    model_of,
+    recommender_of,
+    target_of,
+)
 from django_jaccard_rec.writing.links import missing_item, storable_key
 
 
@@ -35,11 +39,9 @@ def _override(
 ) -> None:
     columns = _columns(source, item, name, as_item)
     if is_personal(source, as_item):
-        recommender_for(model_of(item), name)
+        recommender_of(item, name)
     else:
-        owner = recommender_for(model_of(source), name)
-        if find_recommender(model_of(item), name) is not owner:
-            target_of(owner, model_of(item))
+        target_of(recommender_of(source, name), model_of(item))
         same_rows = root_model(source._meta.model) is root_model(item._meta.model)
         if same_rows and key_of(source) == key_of(item):
             raise ValueError(f"{item!r} cannot be {action.label} in its own list.")
@@ -52,18 +54,25 @@ def _override(
                 raise missing_item(model_of(obj), key_of(obj))
         overrides = Override.objects.using(using)
         # Replaced rather than updated, since the order of the rows is the order of the pins.
-        overrides.filter(**columns).exclude(action=action).delete()
-        overrides.bulk_create([Override(**columns, action=action)], ignore_conflicts=True)
+        present = dict(overrides.filter(**columns).values_list("pk", "action"))
+        if set(present.values()) != {action}:
+            overrides.filter(pk__in=present).delete()
+            overrides.create(**columns, action=action)
 
 
 def _columns(source: Model, item: Model, name: str, as_item: bool) -> dict[str, Any]:
     source_key, item_key = storable_key(source), storable_key(item)
+    model = item._meta.model
     columns = {
-        "item_type_id": link_type_id(item._meta.model),
-        "item_key": str(item_key),
         "name": name,
+        "content_type_id": link_type_id(model),
+        key_kind(model).column: item_key,
     }
     if is_personal(source, as_item):
         return {**columns, "user_id": source_key}
-    source_type = link_type_id(source._meta.model)
-    return {**columns, "source_type_id": source_type, "source_key": str(source_key)}
+    model = source._meta.model
+    return {
+        **columns,
+        "source_type_id": link_type_id(model),
+        key_kind(model).source_column: source_key,
+    }

@@ -10,7 +10,7 @@ from django.db.models.signals import post_delete, pre_delete
 
 from django_jaccard_rec.db import deletions
 from django_jaccard_rec.db.keys import key_kind, link_type_id, type_id
-from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite
+from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite, unfavourite
 from django_jaccard_rec.models import (
     Change,
     Dismissal,
@@ -21,8 +21,10 @@ from django_jaccard_rec.models import (
     StoredList,
     Tag,
     TaggedItem,
+    Visit,
 )
 from django_jaccard_rec.models.list_format import list_id, target_id
+from django_jaccard_rec.shortcuts import pin
 from django_jaccard_rec.tags import bulk_tag, tags_of
 from django_jaccard_rec.tracking.orphans import sweep, sweep_unregistered
 from tests.factories import EVERY_KIND_OF_KEY, BookFactory, PageFactory, PostFactory, UserFactory
@@ -40,12 +42,14 @@ def link(item):
     dismiss(user, item)
     type_ = link_type_id(model)
     PopularItem.objects.create(model_id=type_, fans=1, **{key_kind(model).column: item.pk})
-    Override.objects.create(user=user, item_type_id=type_, item_key=item.pk, action=1)
+    columns = {"content_type_id": type_, key_kind(model).column: item.pk}
+    Override.objects.create(user=user, action=1, **columns)
+    Visit.objects.create(visit=1, **columns)
     return item
 
 
 def references():
-    tables = (TaggedItem, Favourite, Dismissal, PopularItem, Override)
+    tables = (TaggedItem, Favourite, Dismissal, PopularItem, Override, Visit)
     [count] = {table.objects.count() for table in tables}
     return count
 
@@ -74,10 +78,7 @@ def test_deleting_an_item_removes_its_references_alone(make):
 
 def test_pins_in_a_deleted_items_list_go():
     source, item = PostFactory.create_batch(2)
-    post = link_type_id(Post)
-    Override.objects.create(
-        source_type_id=post, source_key=source.pk, item_type_id=post, item_key=item.pk, action=1
-    )
+    pin(source, item)
     source.delete()
     assert not Override.objects.exists()
 
@@ -158,6 +159,36 @@ def test_sweep_removes_orphans_and_spares_hidden_items(make, warm):
     assert references() == 2
     sweep(type(gone))
     assert (references(), tags_of(hidden).names()) == (1, ["a"])
+
+
+def test_a_new_row_inherits_nothing_from_one_that_had_its_key(make):
+    gone, kept = link(make()), link(make())
+    delete_without_signals(gone)
+    reused = type(gone).objects.create(pk=gone.pk)
+    type(kept)(pk=kept.pk).save(force_update=True)
+    assert (references(), tags_of(reused).names(), tags_of(kept).names()) == (1, [], ["a"])
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda item, other: tags_of(item).add("a"),
+        lambda item, other: bulk_tag([(other, "a"), (item, "a")]),
+        lambda item, other: favourite(UserFactory(), item),
+        lambda item, other: dismiss(UserFactory(), item),
+        lambda item, other: bulk_favourite([(UserFactory(), item)]),
+        lambda item, other: pin(item, other),
+        lambda item, other: pin(other, item),
+    ],
+)
+def test_nothing_can_refer_to_an_instance_whose_row_has_gone(write):
+    item, other = PageFactory.create_batch(2)
+    type(item).objects.filter(pk=item.pk).delete()
+    with pytest.raises(item.DoesNotExist, match=f"There is no {item._meta.label} with the key"):
+        write(item, other)
+    assert references() == 0
+    tags_of(item).clear()
+    unfavourite(UserFactory(), item)
 
 
 def test_a_stale_content_type_breaks_nothing():
@@ -258,4 +289,4 @@ def test_a_dump_loads_where_content_types_have_other_ids(tmp_path, request):
         assert tags_of(item).names() == ["a"]
         assert Favourite.objects.of_object(item).get().user
         assert Dismissal.objects.of_object(item).get().user
-        assert Override.objects.get(item_type=link_type_id(type(item))).item_key == str(item.pk)
+        assert Override.objects.of_object(item).get().user

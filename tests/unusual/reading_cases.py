@@ -5,10 +5,11 @@ from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.management import call_command
 from django.db import connections
+from django.db.models import QuerySet
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.features import Fans
-from django_jaccard_rec.recommenders import PlainRecommender
+from django_jaccard_rec.recommenders import PlainRecommender, Scoring
 from django_jaccard_rec.shortcuts import (
     block,
     dismiss,
@@ -36,8 +37,8 @@ def catch_up():
     """Make the replica a copy of the primary."""
     own = apps.get_app_config("jaccard_rec").get_models()
     for model in [get_user_model(), Post, *(each for each in own if not each._meta.proxy)]:
-        model._base_manager.using("replica").all()._raw_delete("replica")
-        model._base_manager.using("replica").bulk_create(model._base_manager.using("default"))
+        QuerySet(model)._raw_delete("replica")
+        QuerySet(model, using="replica").bulk_create(QuerySet(model, using="default"))
 
 
 @pytest.mark.parametrize("relation", [None, "likes__user"])
@@ -60,7 +61,8 @@ def test_users_get_their_lists_whatever_their_key(relation, readers, declare):
     assert similar_users(a, Post) == [readers.c]
 
 
-def test_runs_read_the_primary_and_readers_the_replica(readers, settings, monkeypatch):
+def test_runs_read_the_primary_and_readers_the_replica(readers, settings, monkeypatch, declare):
+    declare(Post, scoring=Scoring(min_people=1))
     monkeypatch.setattr("django_jaccard_rec.pipeline.data.columns.ITEMS_PER_QUERY", 2)
     a, post = readers.a, readers.post
     settings.DATABASE_ROUTERS = [LaggingReplica()]

@@ -3,11 +3,14 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
+from django.core.management.base import SystemCheckError
 from django.db import connections, models
 from django.test.utils import CaptureQueriesContext
 
+from django_jaccard_rec.checks.databases import check_databases
 from django_jaccard_rec.favourites import bulk_favourite, dismiss, favourite, unfavourite
 from django_jaccard_rec.models import Dismissal, Favourite, ListKind, StoredList, TaggedItem
+from django_jaccard_rec.shortcuts import pin
 from django_jaccard_rec.tags import bulk_tag, merge_tags, rename_tag
 from django_jaccard_rec.tracking.orphans import sweep, sweep_unregistered
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, UserFactory
@@ -96,3 +99,54 @@ def test_items_and_links_in_different_databases_are_refused(settings):
         with pytest.raises(ImproperlyConfigured, match="written to the database 'default', but"):
             write()
     assert not TaggedItem.objects.exists()
+    with pytest.raises(SystemCheckError, match="E020"):
+        call_command("check")
+
+
+def test_a_replica_without_this_apps_tables_is_refused(settings):
+    class PartialReplica(LaggingReplica):
+        def allow_migrate(self, db, app_label, **hints):
+            return db == "default" or app_label != "jaccard_rec"
+
+    settings.DATABASE_ROUTERS = [PartialReplica()]
+    with pytest.raises(SystemCheckError, match="read from 'replica', which lacks jaccard_rec"):
+        call_command("check")
+
+
+def test_an_unsupported_database_is_refused(monkeypatch):
+    post = PostFactory()
+    monkeypatch.setattr(connections["default"], "vendor", "oracle")
+    assert [error.id for error in check_databases()] == ["jaccard_rec.E021"]
+    with pytest.raises(ImproperlyConfigured, match="does not support"):
+        post.tags.add("a")
+
+
+def test_an_object_of_another_database_has_no_links_and_takes_none():
+    post, other, user = *PostFactory.create_batch(2), UserFactory()
+    post.tags.add("a")
+    favourite(user, post)
+    twin = Post.objects.using("replica").create(pk=post.pk)
+    stranger = type(user).objects.using("replica").create(pk=user.pk)
+    for write in (
+        lambda: twin.tags.add("b"),
+        twin.tags.clear,
+        lambda: bulk_tag([(post, "b"), (twin, "b")]),
+        lambda: unfavourite(user, twin),
+        lambda: bulk_favourite([(stranger, other)]),
+        lambda: pin(other, twin),
+    ):
+        with pytest.raises(ValueError, match="comes from the database 'replica'"):
+            write()
+    assert (twin.tags.names(), twin.favourites.count()) == ([], 0)
+    assert Post.objects.using("replica").prefetch_related("tags").get().tags.names() == []
+    twin.delete()
+    stranger.delete()
+    assert (post.tags.names(), Favourite.objects.count()) == (["a"], 1)
+
+
+def test_an_object_read_from_a_replica_takes_links(settings):
+    post = PostFactory()
+    Post.objects.using("replica").bulk_create([Post(pk=post.pk)])
+    settings.DATABASE_ROUTERS = [LaggingReplica()]
+    Post.objects.get().tags.add("a")
+    assert TaggedItem.objects.using("default").count() == 1

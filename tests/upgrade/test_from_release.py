@@ -46,7 +46,9 @@ def test_everything_is_kept_and_served(released):
             assert "5" in lists
             assert "4" not in lists
 
-        new.manage("migrate")
+        # There and back again: pins and blocks change their columns on the way.
+        for target in ([], ["jaccard_rec", "0007"], []):
+            new.manage("migrate", *target)
         new.manage("check", "--database", "default", "--fail-level", "WARNING")
         assert json.loads(step(new, "show()")) == before
 

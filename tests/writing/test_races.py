@@ -1,19 +1,22 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from threading import Barrier
 
 import pytest
 from django.db import connection, transaction
 
 from django_jaccard_rec.favourites import bulk_favourite, favourite, unfavourite
-from django_jaccard_rec.models import Favourite, Tag, TaggedItem
-from django_jaccard_rec.tags import bulk_tag
+from django_jaccard_rec.models import Favourite, Override, Tag, TaggedItem
+from django_jaccard_rec.shortcuts import block, pin
+from django_jaccard_rec.tags import bulk_tag, merge_tags
 from tests.factories import PostFactory, UserFactory
+from tests.testapp.models import Post
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("warm")]
 THREADS, ROUNDS = 4, 8
 
 
-def race(action):
+def race(action, atomic=True):
     """Call `action(thread, turn)` on all threads at once, each time inside a transaction."""
     barrier = Barrier(THREADS, timeout=20)
 
@@ -21,9 +24,9 @@ def race(action):
         try:
             for turn in range(ROUNDS):
                 barrier.wait()
-                with transaction.atomic():
+                with transaction.atomic() if atomic else nullcontext():
                     action(thread, turn)
-                    assert not transaction.get_rollback()
+                    assert not connection.needs_rollback
                     Tag.objects.count()
         except BaseException:
             barrier.abort()
@@ -107,3 +110,55 @@ def test_a_tag_newer_than_a_repeatable_read_snapshot():
         assert not Tag.objects.exists()
         mine.tags.add("NEW")
     assert mine.tags.names() == ["new"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda names: merge_tags(Tag.objects.filter(name__in=names), into="kept"),
+        lambda names: Tag.objects.filter(name__in=names).delete(),
+    ],
+    ids=["merging", "deleting"],
+)
+def test_editing_tags_beside_their_writers(edit):
+    posts, doomed = PostFactory.create_batch(THREADS), PostFactory.create_batch(ROUNDS)
+    bulk_tag((post, name) for post in posts + doomed for name in ["kept", "a", "b"])
+
+    def write(thread, turn):
+        names = ["a", "b", "c"][:: -1 if turn % 2 else 1]
+        if thread == 0:
+            edit(names)
+        elif thread == 1:
+            posts[1].tags.set(["kept", *names[:2]])
+        elif thread == 2:
+            bulk_tag((post, name) for post in (posts[2], doomed[-1]) for name in names)
+        else:
+            posts[3].tags.add(*names)
+            if turn < ROUNDS - 1:
+                doomed[turn].delete()
+
+    race(write, atomic=connection.vendor != "sqlite")
+    edit(["a", "b", "c"])
+    assert [post.tags.names() for post in [*posts, doomed[-1]]] == [["kept"]] * (THREADS + 1)
+    assert TaggedItem.objects.count() == THREADS + 1
+
+
+def test_linking_an_item_while_it_is_deleted_leaves_no_orphan():
+    posts, user = PostFactory.create_batch(ROUNDS), UserFactory()
+
+    def write(thread, turn):
+        if thread == 0:
+            Post.objects.filter(pk=posts[turn].pk).delete()
+            return
+        with suppress(Post.DoesNotExist):
+            posts[turn].tags.add("a") if thread % 2 else favourite(user, posts[turn])
+
+    # On SQLite a deletion reads first, and so cannot wait inside a transaction.
+    race(write, atomic=connection.vendor != "sqlite")
+    assert (TaggedItem.objects.count(), Favourite.objects.count()) == (0, 0)
+
+
+def test_editors_pinning_the_same_items():
+    posts = PostFactory.create_batch(2)
+    race(lambda thread, turn: (pin if turn % 2 else block)(*posts[:: -1 if thread % 2 else 1]))
+    assert list(Override.objects.values_list("action", flat=True)) == [Override.Action.PIN] * 2

@@ -23,12 +23,12 @@ def read_links(catalogue: Catalogue, paths: list[str], *, pins: bool) -> Array:
     if pins:
         pinned = Override.objects.using(router.db_for_write(Override)).filter(
             source_type=link_type_id(model),
-            item_type=link_type_id(model),
+            content_type=link_type_id(model),
             name=recommender.name,
             action=Override.Action.PIN,
         )
-        texts = chain.from_iterable(pinned.values_list("source_key", "item_key"))
-        keys = chain(keys, map(key_kind(model).parse, texts))
+        kind = key_kind(model)
+        keys = chain(keys, *pinned.values_list(kind.source_column, kind.column))
     rows = rows_of(keys, catalogue.items.row_of).reshape(-1, 2)
     links: Array = rows[(rows != NOBODY).all(axis=1)]
     return links
