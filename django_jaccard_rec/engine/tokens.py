@@ -72,7 +72,7 @@ def _number(
             known[end] = _SPACE
             # Where all the slots tried are taken, the last one's chunk is forgotten, and gets a
             # second number if it comes again. So no choice of words can make a look-up slow.
-            slot, is_new = 0, True
+            slot, is_new = np.int64(0), True
             for probe in range(_PROBES):
                 slot = (np.int64(code >> np.uint64(40)) + probe) & (len(slots) - 1)
                 if slots[slot, 0] == 0:

@@ -102,7 +102,7 @@ class Words(FieldFeature):
         """The given items' texts. Those of one item are adjacent, and always in the same order."""
         items: QuerySet[Any] = recommender.model._base_manager.using(using)
         items = items.filter(KeyIn("pk", keys)).order_by()
-        texts = []
+        texts: list[Text] = []
         # One by one, since joining lookups would multiply their rows. The language is joined to
         # each, so that every row of a table of translations has its own.
         for position, lookup in enumerate(self.lookups):

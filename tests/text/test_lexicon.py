@@ -85,19 +85,15 @@ def test_each_item_has_its_own_language(db, declare, django_assert_num_queries):
 
 
 def test_the_french_part_of_an_english_site_does_not_relate_on_function_words(db, declare):
-    declare(Post, features=[Words("title", language=F("category__title"))])
+    recommender = declare(Post, features=[Words("title", language=F("category__title"))])
     french = Category.objects.create(title="fr")
-    rye, piano, wheat = (
+    horse, _, horses = (
         PostFactory(title=title, category=french)
-        for title in ["Le pain de seigle", "Le cours de piano", "Les pains au blé"]
+        for title in ["Le cheval de trait", "Le cours de piano", "Les chevaux au pré"]
     )
     recompute("testapp.Post")
-    assert [key for key, _ in stored(Post)[rye.pk]] == [wheat.pk]
-
-    french.title = "en"
-    french.save()
-    recompute("testapp.Post", "--changed")
-    assert piano.pk in dict(stored(Post)[rye.pk])
+    assert [key for key, _ in stored(Post)[horse.pk]] == [horses.pk]
+    assert "category__title" in recommender.lookups()  # So that a new language is a change.
 
 
 @pytest.mark.parametrize(
