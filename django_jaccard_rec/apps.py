@@ -16,7 +16,7 @@ class JaccardRecConfig(AppConfig):
             check_recommenders,
             problems_of,
         )
-        from django_jaccard_rec.checks.settings import check_task, check_visits
+        from django_jaccard_rec.checks.settings import check_cache_places, check_task, check_visits
         from django_jaccard_rec.registry import recommenders
         from django_jaccard_rec.tracking.orphans import connect_cleanup
         from django_jaccard_rec.tracking.receivers import connect_triggers
@@ -27,5 +27,11 @@ class JaccardRecConfig(AppConfig):
             # A faulty declaration must get as far as the checks that explain it.
             if not problems_of(recommender):
                 connect_triggers(recommender)
-        for check in (check_recommenders, check_task, check_visits, check_databases):
+        for check in (
+            check_recommenders,
+            check_task,
+            check_visits,
+            check_cache_places,
+            check_databases,
+        ):
             checks.register(check, "jaccard_rec")

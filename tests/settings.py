@@ -18,6 +18,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     _name = os.path.join(tempfile.gettempdir(), f"{_name}.sqlite3")
     DATABASES["default"]["NAME"] = _name  # Or a live server's threads would share a connection.
 DATABASES["default"]["TEST"] = {"NAME": _name}
+JACCARD_REC_CACHE_DIR = os.path.join(tempfile.gettempdir(), "test_jaccard_rec_cache")
 
 INSTALLED_APPS = [
     "django.contrib.admin",

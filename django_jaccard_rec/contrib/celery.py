@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from celery import group, shared_task
+from celery import shared_task
 from django.db import router, transaction
 from django.db.models import Model
 
@@ -34,12 +34,10 @@ def recompute_in_shards(model: type[Model] | str, shards: int, threads: int | No
     run = Run.objects.create(
         model_id=type_id(recommender.model), name=recommender.name, shard=Run.WHOLE, shards=shards
     )
-    label = recommender.label
-    tasks = group(recompute_shard.si(label, run.pk, n + 1, threads) for n in range(shards))
 
     def send() -> None:
         try:
-            tasks.apply_async()
+            recompute_shard.delay(recommender.label, run.pk, 1, threads)
         except Exception as error:
             fail(run.pk, f"Its shards could not be sent: {error}")
             raise
@@ -60,8 +58,13 @@ def recompute_in_shards(model: type[Model] | str, shards: int, threads: int | No
 def recompute_shard(
     task: Any, label: str, run_id: int, shard: int, threads: int | None, waits: int = 0
 ) -> None:
+    def send_the_others(shards: int) -> None:
+        # The first goes alone, so that only one shard reads and indexes the data.
+        for other in range(2, shards + 1) if shard == 1 else ():
+            recompute_shard.delay(label, run_id, other, threads)
+
     try:
-        run_shard(recommender_for(label), run_id, shard, threads)
+        run_shard(recommender_for(label), run_id, shard, threads, send_the_others)
     except Exception as error:
         failures = task.request.retries - waits
         if isinstance(error, Busy) and waits * _SECONDS_BETWEEN_TRIES < LONG_WAIT:

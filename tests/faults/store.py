@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import transaction
 
 from django_jaccard_rec.models import Favourite, Override, Run, StoredList, Tag, TaggedItem
-from django_jaccard_rec.pipeline.storage import list_store
+from django_jaccard_rec.pipeline.storage import kept_files, list_store
 from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.shortcuts import pin, related_items
 from tests.sandbox.data import generate
@@ -25,7 +25,8 @@ def populate(items):
 
 
 def write_in_small_batches():
-    """Give a small catalogue as many write transactions as a large one has."""
+    """Give a small catalogue as many write transactions as a large one has, and a file."""
+    kept_files.FEWEST_BYTES = 0
     list_store.ROWS_PER_WRITE = Item.objects.count() // 8
 
 

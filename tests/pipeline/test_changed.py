@@ -81,11 +81,13 @@ class Editor:
         getattr(self, self.rng.choice(f"{names} unfavourite dismiss replace_user".split()))()
 
 
-@pytest.mark.parametrize("warm", [False, True])
+@pytest.mark.parametrize("kept", ["nowhere", "in memory", "in a file"])
 @pytest.mark.parametrize("factory", EVERY_KIND_OF_KEY)
 @pytest.mark.parametrize("seed", range(2))
-def test_plain_edits_then_changed_equal_a_full_run(declare, factory, warm, seed):
-    model = factory._meta.model
+def test_plain_edits_then_changed_equal_a_full_run(declare, request, factory, kept, seed):
+    model, warm = factory._meta.model, kept == "in memory"
+    if kept == "in a file":
+        request.getfixturevalue("cache_folder")
     recommender = declare(
         model,
         PlainRecommender,
@@ -93,7 +95,7 @@ def test_plain_edits_then_changed_equal_a_full_run(declare, factory, warm, seed)
         partition_by=["language"] if model is Post else [],
         stored=3,
     )
-    editor = Editor(factory, f"{model.__name__}{warm}{seed}")
+    editor = Editor(factory, f"{model.__name__}{kept}{seed}")
     recomputer = Recomputer(recommender, warm=warm, threads=1)
     recomputer.run()
     for _ in range(12):

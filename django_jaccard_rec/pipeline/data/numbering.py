@@ -1,6 +1,7 @@
 """Numbers for keys and terms: dense ones for the engine, and hashes that are the same anywhere."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from hashlib import blake2b
 from itertools import islice, repeat
 from typing import Any
@@ -59,11 +60,24 @@ class KeyRows:
 
     def __init__(self, keys: list[Any]) -> None:
         self.keys = keys
-        self.row_of = dict(zip(keys, range(len(keys)), strict=True))
         self.codes = codes_of(keys)
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"keys": self.keys, "codes": self.codes}
+
+    @cached_property
+    def row_of(self) -> dict[Any, int]:
+        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    def rows(self, keys: list[Any]) -> Array:
+        """Each key's row, or NOBODY."""
+        # Mostly they are these very keys, or all but the newest.
+        if keys is self.keys or keys == self.keys[: len(keys)]:
+            return np.arange(len(keys), dtype=np.int32)
+        return rows_of(keys, self.row_of)
 
 
 def relocate(values: Array, moved: Array, count: int, blank: int) -> Array:

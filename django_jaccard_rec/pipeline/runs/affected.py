@@ -13,6 +13,7 @@ from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, rows_o
 from django_jaccard_rec.pipeline.storage.list_store import ListTable
 
 _GONE = -2
+_ENTRIES_AT_ONCE = 200_000
 
 
 class ListedItems:
@@ -40,32 +41,49 @@ class ListedItems:
     def align(self, items: KeyRows) -> None:
         if items.keys is self._keys:
             return
-        moved = rows_of(self._keys, items.row_of)
+        moved = items.rows(self._keys)
         # The two markers index from the end, and so map to themselves.
         renamed = np.append(
             np.where(moved == NOBODY, _GONE, moved), np.array([_GONE, NOBODY], np.int32)
         )
-        self._entries = relocate(renamed[self._entries], moved, len(items), NOBODY)
+        entries = np.full((len(items), self._entries.shape[1]), NOBODY, np.int32)
+        for part in self._parts():
+            stays = moved[part] != NOBODY
+            entries[moved[part][stays]] = renamed[self._entries[part][stays]]
+        self._entries = entries
         self._lowest = relocate(self._lowest, moved, len(items), 0)
         self._keys = items.keys
 
     def reached_by(self, changed: Array, space: RelatedSpace) -> Array:
         """By item: whether it changed, or a changed or departed one enters or leaves its list."""
-        holds_one = np.append(changed, [True, False])[self._entries].any(axis=1)
+        holds_one = self._holding(changed)
         entered = space.lists_entered(changed, self._lowest)
         reached: Array = changed | holds_one | entered
         return reached
 
     def holding_departed(self) -> Array:
         """By owner: whether its list has an entry that has left."""
-        holding: Array = (self._entries == _GONE).any(axis=1)
+        return self._holding(np.zeros(len(self._keys), bool))
+
+    def _holding(self, changed: Array) -> Array:
+        wanted, holding = np.append(changed, [True, False]), np.zeros(len(changed), bool)
+        for part in self._parts():
+            holding[part] = wanted[self._entries[part]].any(axis=1)
         return holding
+
+    def _parts(self) -> list[slice]:
+        """Indexing by all the entries at once would take several times their memory."""
+        count, length = self._entries.shape
+        step = _ENTRIES_AT_ONCE // length
+        return [slice(start, start + step) for start in range(0, count, step)]
 
     def record(self, lists: Lists) -> Array:
         """Take on new lists, and return the owners of those that gained or lost an item."""
-        before = np.sort(self._entries[lists.owners])
+        before = self._entries[lists.owners]
         self._entries[lists.owners], self._lowest[lists.owners] = lists.rows, lists.scores[:, -1]
-        owners: Array = lists.owners[(before != np.sort(lists.rows)).any(axis=1)]
+        if (before == NOBODY).all():  # As in a full run, which need not pay for the sorting.
+            return lists.owners[lists.rows[:, 0] != NOBODY]
+        owners: Array = lists.owners[(np.sort(before) != np.sort(lists.rows)).any(axis=1)]
         return owners
 
 

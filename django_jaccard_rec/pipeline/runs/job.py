@@ -39,7 +39,7 @@ class Job:
         return ListTable(self.recommender, kind, owner, target)
 
     def remove_departed(self, store: ListStore) -> None:
-        """Remove this shard's share of the lists whose owners have left."""
+        """Remove the lists of owners who have left: this shard's share, unless it prepares for all."""
         departed = KeyRows(store.departed)
-        keys = [departed.keys[row] for row in self.in_shard(departed).tolist()]
-        store.table.remove(keys, self.writer)
+        rows = range(len(departed)) if self.run.parent_id else self.in_shard(departed).tolist()
+        store.table.remove([departed.keys[row] for row in rows], self.writer)

@@ -1,5 +1,6 @@
 """Deciding whether there is work, and running it. NumPy is loaded only if there is."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,7 @@ from django_jaccard_rec.tracking.changes import clear_changes, read_changes, wai
 from django_jaccard_rec.visits import expire_visits
 
 if TYPE_CHECKING:
-    from django_jaccard_rec.pipeline.runs.state import RunState
+    from django_jaccard_rec.pipeline.runs.state import Kept
 
 LONG_WAIT = 3600.0
 _SHORT_WAIT = 0.5
@@ -45,7 +46,7 @@ class Recomputer:
         self._threads = threads
         self._progress = progress or Progress()
         self._warm = warm
-        self._kept: tuple[int, RunState] | None = None
+        self._kept: tuple[int, Kept] | None = None
 
     @property
     def is_warm(self) -> bool:
@@ -88,6 +89,7 @@ class Recomputer:
         shard: tuple[int, int] = (1, 1),
         parent: int | None = None,
         patience: float = LONG_WAIT,
+        on_prepared: Callable[[], None] = lambda: None,
     ) -> Run:
         """A run that is not `full` becomes one unless the last run left every list right."""
         run = Run(
@@ -101,18 +103,19 @@ class Recomputer:
         )
         notice = f"{self.label}: waiting for another run to finish"
         with admitted(run, patience, lambda: self._progress.say(notice)):
-            self._work(run)
+            self._work(run, on_prepared)
         seconds = (run.updated - run.started).total_seconds()
         written = sum(stage["written"] for stage in run.stages)
         self._progress.say(f"{self.label}: {written:,} lists written in {seconds:.2f} s")
         return run
 
-    def _work(self, run: Run) -> None:
+    def _work(self, run: Run, on_prepared: Callable[[], None]) -> None:
         from django_jaccard_rec.pipeline.runs.job import Job
+        from django_jaccard_rec.pipeline.runs.preparation import prepare, prepare_shard
         from django_jaccard_rec.pipeline.runs.stages import perform
+        from django_jaccard_rec.pipeline.storage.kept_files import KeptFiles
 
         expire_visits()
-        remembered, self._kept = self._kept, None  # A failure leaves it half updated.
         previous = [] if run.full else baseline(self.recommender, run.declaration, before=run)
         run.full = not previous
         self._progress.say(f"{self.label}: {run.describe_scope()}")
@@ -121,15 +124,33 @@ class Recomputer:
         # may have read the data before a recent one, so a shard leaves those too.
         before_time = run.started - timedelta(days=1) if run.shards > 1 else None
         changes = read_changes(self.recommender, before_time)
-        keys = None if changes.any_item else changes.keys
-        is_current = remembered and previous and remembered[0] == previous[0].pk
-        before = remembered[1] if remembered and is_current and keys is not None else None
-        del remembered
-
         job = Job(self.recommender, run, self._progress, self._threads)
-        state = perform(job, before, keys, warm=self._warm)
+        files = KeptFiles(self.recommender)
+        last = previous[0] if previous and not changes.any_item else None
+        before = self._take_kept(last) or (files.load(_version(last)) if last else None)
+        if run.parent_id and run.shards > 1:
+            state, spaces = prepare_shard(job, files)
+        else:
+            files.discard()
+            state, spaces = prepare(job, before, changes.keys)
+        del before
+        on_prepared()
+        perform(job, state, spaces, None if changes.any_item else changes.keys)
+        del spaces
+        if self._warm:
+            self._kept = (run.pk, state.kept())
+        elif run.shards == 1:
+            files.save(_version(run), state.kept())
         for ids in chunks(changes.ids, _CHANGES_PER_DELETE):
             with job.writer.transaction():
                 clear_changes(ids, job.writer.using)
-        if self._warm:
-            self._kept = (run.pk, state)
+
+    def _take_kept(self, last: Run | None) -> "Kept | None":
+        """Given up until the run succeeds, since a failure leaves it half updated."""
+        kept, self._kept = self._kept, None
+        return kept[1] if kept and last and kept[0] == last.pk else None
+
+
+def _version(run: Run) -> tuple[int, float]:
+    # A restored or copied database can give the same id to another run.
+    return run.pk, run.started.timestamp()

@@ -1,6 +1,7 @@
 """The shards of one run, each done wherever a task queue sends it, and recorded as a whole."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from django_jaccard_rec.models import Run
@@ -17,8 +18,17 @@ def fail(run_id: int, error: str) -> None:
     finish(all_runs().filter(pk=run_id), error)
 
 
-def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | None) -> None:
-    """Safe to call again for the same shard, as queues will. Raises `Busy` if it must wait."""
+def run_shard(
+    recommender: Recommender,
+    run_id: int,
+    shard: int,
+    threads: int | None,
+    on_prepared: Callable[[int], None] = lambda shards: None,
+) -> None:
+    """Safe to call again for the same shard, as queues will. Raises `Busy` if it must wait.
+
+    `on_prepared` gets the number of shards, once the others can take over what this one has read.
+    """
     whole = all_runs().filter(pk=run_id, status=Run.Status.RUNNING).first()
     if whole is None:
         return
@@ -30,7 +40,10 @@ def run_shard(recommender: Recommender, run_id: int, shard: int, threads: int | 
             fail(run_id, f"Shard {shard} was lost {MOST_ATTEMPTS} times.")
             return
         Recomputer(recommender, threads=threads).run(
-            shard=(shard, whole.shards), parent=run_id, patience=_PATIENCE
+            shard=(shard, whole.shards),
+            parent=run_id,
+            patience=_PATIENCE,
+            on_prepared=lambda: on_prepared(whole.shards),
         )
     parts = list({part.shard: part for part in done.order_by("shard")}.values())
     if len(parts) == whole.shards:

@@ -1,6 +1,7 @@
-"""What a run knows of the data and of the stored lists. A worker keeps it for its next run."""
+"""What a run knows of the data and of the stored lists, and what it hands on of that."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.contrib.auth import get_user_model
 
@@ -9,7 +10,23 @@ from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Spaces
 from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.job import Job
-from django_jaccard_rec.pipeline.storage.list_store import ListStore
+from django_jaccard_rec.pipeline.storage.list_store import ListStore, Stored
+
+
+class Kept(NamedTuple):
+    """What a later run need not read again."""
+
+    catalogue: Catalogue
+    stored: tuple[Stored, ...]
+    listed: ListedItems | None
+
+
+class Prepared(NamedTuple):
+    """All that the shards of one run have in common."""
+
+    kept: Kept
+    spaces: Spaces
+    membership: str
 
 
 @dataclass(frozen=True)
@@ -18,42 +35,33 @@ class RunState:
     related: ListStore
     similar_users: ListStore
     recommended: ListStore
-    listed: ListedItems | None  # Only where a partial run will ask which lists a change reaches.
+    listed: ListedItems | None  # A shard sees too few of the lists to know.
+
+    @property
+    def stores(self) -> tuple[ListStore, ...]:
+        return self.related, self.similar_users, self.recommended
+
+    def kept(self) -> Kept:
+        return Kept(self.catalogue, tuple(store.stored for store in self.stores), self.listed)
 
 
-def state_for(
-    job: Job, catalogue: Catalogue, spaces: Spaces, before: RunState | None, *, warm: bool
-) -> RunState:
+def state_for(job: Job, catalogue: Catalogue, spaces: Spaces, before: Kept | None) -> RunState:
     """What is stored is taken from `before`, or else read from the database."""
-    model, user, items = job.recommender.model, get_user_model(), catalogue.items
-    people = spaces.people
-    related = ListStore(
-        job.table(ListKind.RELATED, model, model),
-        job.writer,
-        items,
-        spaces.fingerprints,
-        items,
-        before.related.stored if before else None,
-    )
-    similar_users, recommended = (
-        ListStore(table, job.writer, people.users, people.fingerprints, entries, stored)
-        for table, entries, stored in [
-            (
-                job.table(ListKind.SIMILAR_USERS, user, user),
-                people.users,
-                before.similar_users.stored if before else None,
-            ),
-            (
-                job.table(ListKind.RECOMMENDED, user, model),
-                items,
-                before.recommended.stored if before else None,
-            ),
-        ]
+    model, items = job.recommender.model, catalogue.items
+    user, users, tastes = get_user_model(), spaces.people.users, spaces.people.fingerprints
+    layouts = [
+        (job.table(ListKind.RELATED, model, model), items, spaces.fingerprints, items),
+        (job.table(ListKind.SIMILAR_USERS, user, user), users, tastes, users),
+        (job.table(ListKind.RECOMMENDED, user, model), users, tastes, items),
+    ]
+    related, similar_users, recommended = (
+        ListStore(table, job.writer, *layout, before.stored[at] if before else None)
+        for at, (table, *layout) in enumerate(layouts)
     )
     listed = before.listed if before else None
     if listed:
         listed.align(items)
-    elif warm or not job.run.full:
+    elif job.run.shards == 1:
         listed = ListedItems(items, job.recommender.stored)
         if not job.run.full:
             listed.load(related.table, items)

@@ -16,13 +16,13 @@ from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.models import ListKind, StoredList
 from django_jaccard_rec.models.list_format import target_id
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, rows_of, scramble
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, scramble
 from django_jaccard_rec.pipeline.storage.writer import Writer
 from django_jaccard_rec.recommenders import Recommender
 
 _ADDRESS = ["recommender", "kind", "listed"]
 _COLUMNS = [*_ADDRESS, "owner", "fingerprint", "digest", "entry_keys", "entry_scores", "evidence"]
-_ROWS_PER_READ = 20_000
+_ENTRIES_PER_READ = 400_000
 ROWS_PER_WRITE = 6000
 # A list's digest is odd, so neither of these equals one.
 _NOT_STORED = 0
@@ -51,6 +51,7 @@ class ListTable:
         self, recommender: Recommender, kind: ListKind, owner: type[Model], target: type[Model]
     ) -> None:
         self.address = (recommender.list_id, kind.value, target_id(target))
+        self.page_size = min(_ENTRIES_PER_READ // recommender.stored, 20_000)
         self.owner_kind, self.entry_kind = key_kind(owner), key_kind(target)
         rows = StoredList.objects.using(router.db_for_write(StoredList))
         self._rows = rows.filter(**dict(zip(_ADDRESS, self.address, strict=True)))
@@ -58,11 +59,11 @@ class ListTable:
     def pages(self, *columns: str) -> Iterator[list[tuple[Any, ...]]]:
         """(owner, *columns) of every stored list, a short query at a time."""
         rows = self._rows.order_by("owner").values_list("owner", *columns)
-        page = list(rows[:_ROWS_PER_READ])
+        page = list(rows[: self.page_size])
         while page:
             yield page
-            more = rows.filter(owner__gt=page[-1][0])[:_ROWS_PER_READ]
-            page = list(more) if len(page) == _ROWS_PER_READ else []
+            more = rows.filter(owner__gt=page[-1][0])[: self.page_size]
+            page = list(more) if len(page) == self.page_size else []
 
     def stored(self) -> Stored:
         owners: list[Key] = []
@@ -97,7 +98,7 @@ class ListStore:
         before: Stored | None = None,
     ) -> None:
         before = before or table.stored()
-        moved = rows_of(before.owners, owners.row_of)
+        moved = owners.rows(before.owners)
         gone = np.flatnonzero((moved == NOBODY) & (before.digests != _NOT_STORED))
         self.table, self._writer, self._entries = table, writer, entries
         self.departed = [before.owners[row] for row in gone.tolist()]
@@ -122,7 +123,7 @@ class ListStore:
         outdated: Array = (digests == _NOT_STORED) | (fingerprints != self._current)
         return outdated
 
-    def distrust(self, owners: Array) -> None:
+    def distrust(self, owners: Array | slice) -> None:
         """Rewrite these lists even if they come out the same: a delete may have removed them."""
         self.stored.digests[owners] = _NOT_KNOWN
 
@@ -171,7 +172,7 @@ class ListStore:
         """Queue rows for writing, and return their number."""
         self._queue.rows.extend(packed.rows)
         self._queue.replaced.extend(packed.replaced)
-        if len(self._queue.rows) >= ROWS_PER_WRITE:
+        if len(self._queue.rows) >= min(ROWS_PER_WRITE, self.table.page_size):
             self.flush()
         return len(packed.rows)
 
