@@ -34,19 +34,19 @@ def _generated(url, options):
     with new_site(url) as site:
         site.call("tests.faults.store.populate", items=ITEMS)
         with hosting(site) as play:
-            yield "kill -9, at random", play("kills.kill_runs", rounds=50)
-            yield "kill -9, inside a write", play("kills.kill_runs", rounds=6, aimed=True)
-            yield "runs started together", play("rivals.start_together", rounds=6)
-            yield "older run paused", play("rivals.pause_the_older_run", rounds=2)
-            yield "older run loses its lock", play("rivals.overtake_the_older_run", rounds=6)
-            yield "exception in get_queryset", play("outages.raise_in_get_queryset")
+            yield "kill -9, at random", play(kills.kill_runs, rounds=50)
+            yield "kill -9, inside a write", play(kills.kill_runs, rounds=6, aimed=True)
+            yield "runs started together", play(overlaps.start_together, rounds=6)
+            yield "older run paused", play(overlaps.pause_the_older_run, rounds=2)
+            yield "older run loses its lock", play(overlaps.overtake_the_older_run, rounds=6)
+            yield "exception in get_queryset", play(outages.raise_in_get_queryset)
             if url:
-                yield "lost connection", play("outages.lose_the_connection", rounds=4)
+                yield "lost connection", play(outages.lose_the_connection, rounds=4)
             if url and url.startswith("postgres"):
                 with redis() as broker:
                     faults = ["child", "worker", "poison", "exception"]
                     for fault, outcome in play(
-                        "fanout.fan_out", broker=broker, faults=faults
+                        fanout.fan_out, broker=broker, faults=faults
                     ).items():
                         yield f"Celery, {fault}", outcome
         if not url:
@@ -57,9 +57,9 @@ def _tate(url, options):
     with new_site(url, features=["tags"]) as site:
         site.call("tests.sandbox.data.load", folder=str(Path(options.data, "tate").resolve()))
         with hosting(site) as play:
-            yield "hammering tate", play("hammer.hammer", rounds=2, small_batches=False)
+            yield "hammering tate", play(hammer.hammer, rounds=2, small_batches=False)
             atomic = {"atomic_requests": True, "transaction_mode": "IMMEDIATE"}
-            counts = play("hammer.hammer", rounds=1, small_batches=False, **atomic)
+            counts = play(hammer.hammer, rounds=1, small_batches=False, **atomic)
             yield "the same, ATOMIC_REQUESTS", counts
 
 
@@ -67,7 +67,7 @@ def _private(url, options):
     with private_site(url) as (site, folder, server):
         site.call("tests.faults.store.populate", items=ITEMS // 4)
         with hosting(site) as play:
-            yield "full disk", play("outages.fill_the_disk", folder=folder, server=server)
+            yield "full disk", play(outages.fill_the_disk, folder=folder, server=server)
             if server:
-                counts = play("watching.outlive_outages", rounds=3, server=server)
+                counts = play(watching.outlive_outages, rounds=3, server=server)
                 yield "database restart under --watch", counts

@@ -16,9 +16,10 @@ from tests.faults.jobs import forked
 
 @contextmanager
 def hosting(site):
-    """Gives `play("module.function", **keywords)`, which returns that scenario's result."""
+    """Gives `play(scenario, **keywords)`, which calls that function there and returns its result."""
 
-    def play(name, **keywords):
+    def play(scenario, **keywords):
+        name = f"{scenario.__module__}.{scenario.__name__}"
         print(json.dumps([name, keywords]), file=host.stdin, flush=True)
         code, output = json.loads(host.stdout.readline())
         assert code == 0, output
@@ -34,7 +35,7 @@ def hosting(site):
 
 def _serve():
     def perform():
-        print(json.dumps(import_string(f"tests.faults.{name}")(**keywords)))
+        print(json.dumps(import_string(name)(**keywords)))
 
     django.setup()
     call_command("recompute_recommendations", verbosity=0)

@@ -7,6 +7,7 @@ from django_jaccard_rec.db.locks import try_lock
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.runs.shards import MOST_ATTEMPTS, run_shard
 from django_jaccard_rec.registry import recommender_for
+from tests.faults import fanout
 from tests.faults.servers import redis
 from tests.testapp.models import Post
 
@@ -14,7 +15,7 @@ from tests.testapp.models import Post
 def test_lost_shards_are_retried_until_one_proves_poisonous(play):
     with redis() as broker:
         faults = ["child", "worker", "poison"]
-        found = play("fanout.fan_out", broker=broker, faults=faults)
+        found = play(fanout.fan_out, broker=broker, faults=faults)
 
     recovered = {
         "runs": 1,

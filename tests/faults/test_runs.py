@@ -1,12 +1,13 @@
 import pytest
 
+from tests.faults import hammer, kills, outages, overlaps, store
 from tests.faults.conftest import URL, needs_a_server
 from tests.faults.readonly import run_read_only
 
 
 @pytest.mark.parametrize("aimed", [False, True])
 def test_killed_runs_leave_whole_lists_and_no_lock(play, aimed):
-    counts = play("kills.kill_runs", rounds=3, aimed=aimed)
+    counts = play(kills.kill_runs, rounds=3, aimed=aimed)
 
     assert counts.pop("with old and new lists mixed") == 3 or not aimed
     assert counts == {
@@ -22,35 +23,35 @@ def test_killed_runs_leave_whole_lists_and_no_lock(play, aimed):
 
 
 def test_runs_started_together_take_turns(play):
-    counts = play("rivals.start_together", rounds=3)
+    counts = play(overlaps.start_together, rounds=3)
 
     del counts["waited"]
     assert counts == {"runs": 10, "failed": 0, "wrong results": 0, "overlaps": 0}
 
 
 def test_a_paused_run_keeps_its_turn(play):
-    counts = play("rivals.pause_the_older_run", rounds=2)
+    counts = play(overlaps.pause_the_older_run, rounds=2)
 
     assert counts == {"left with a message": 2, "failed": 0, "newer lists overwritten": 0}
 
 
 def test_a_run_that_lost_its_lock_cannot_overwrite_a_newer_one(play):
-    counts = play("rivals.overtake_the_older_run", rounds=2)
+    counts = play(overlaps.overtake_the_older_run, rounds=2)
 
     assert counts == {"refused": 2, "not recorded as failed": 0, "newer lists overwritten": 0}
 
 
 def test_a_run_that_withdraws_costs_no_full_run(play):
-    assert play("rivals.meet_a_withdrawing_run") == "sandbox.Item: changes only"
+    assert play(overlaps.meet_a_withdrawing_run) == "sandbox.Item: changes only"
 
 
 @pytest.mark.skipif(not URL.startswith("sqlite"), reason="servers have many writers")
 def test_a_run_outwaits_the_sites_writes(play):
-    assert play("rivals.outwait_a_long_write") == {"finished": True, "timeout afterwards": 50}
+    assert play(overlaps.outwait_a_long_write) == {"finished": True, "timeout afterwards": 50}
 
 
 def test_a_change_during_a_run_is_not_lost(play):
-    picked_up = play("rivals.change_during_a_run")
+    picked_up = play(overlaps.change_during_a_run)
 
     assert picked_up == {"full": True, "--changed": True, "--shard 1/2": True}
 
@@ -65,7 +66,7 @@ def test_a_change_during_a_run_is_not_lost(play):
     ids=str,
 )
 def test_the_site_works_during_a_run(play, options):
-    counts = play("hammer.hammer", rounds=2, **options)
+    counts = play(hammer.hammer, rounds=2, **options)
 
     assert min(counts.pop(name) for name in ("reads", "writes", "clicks")) > 0
     assert counts == {"runs": 2, "failed runs": 0, "errors": 0, "empty lists": 0}
@@ -86,17 +87,17 @@ def assert_contained(counts, faults):
 
 @needs_a_server
 def test_a_lost_connection_fails_one_model(play):
-    assert_contained(play("outages.lose_the_connection", rounds=2), 2)
+    assert_contained(play(outages.lose_the_connection, rounds=2), 2)
 
 
 def test_an_exception_in_get_queryset_fails_one_model(play):
-    assert_contained(play("outages.raise_in_get_queryset"), 1)
+    assert_contained(play(outages.raise_in_get_queryset), 1)
 
 
 def test_a_full_disk(private):
     play, folder, server = private
 
-    counts = play("outages.fill_the_disk", folder=folder, server=server)
+    counts = play(outages.fill_the_disk, folder=folder, server=server)
 
     assert ("could not extend" if URL.startswith("postgres") else "full") in counts.pop("message")
     assert counts.pop("old lists kept") > 0
@@ -118,4 +119,4 @@ def test_a_read_only_install_and_home(site):
 
 
 def test_damage_would_be_noticed(play):
-    assert play("store.count_deliberate_damage") == 3
+    assert play(store.count_deliberate_damage) == 3

@@ -12,7 +12,7 @@ from django_jaccard_rec.shortcuts import related_items
 from tests.faults import store
 from tests.faults.jobs import INSIDE_A_WRITE, command, complete, forked, wait_for
 from tests.faults.outages import cut_connections
-from tests.faults.rivals import THIRDS
+from tests.faults.overlaps import THIRDS
 from tests.faults.servers import Server
 from tests.sandbox.models import Item
 
@@ -31,7 +31,7 @@ def _watcher():
 def _publish_and_wait():
     twins = store.publish_twins()
     wait_for(lambda: store.are_related(*twins), "the new items' lists")
-    wait_for(lambda: not Change.objects.exists(), "the marks to be cleared")
+    wait_for(lambda: not Change.objects.exists(), "the changes to be cleared")
     return twins
 
 
@@ -63,7 +63,7 @@ def take_up_another_run():
         Item.objects.filter(pk=one.pk).update(title=f"unsignalled{one.pk}")
         complete()
         newcomer = Item.objects.create(title=f"unsignalled{one.pk}")
-        wait_for(lambda: not Change.objects.exists(), "the mark to be cleared")
+        wait_for(lambda: not Change.objects.exists(), "the change to be cleared")
         return related_items(newcomer) == [one] and newcomer in related_items(one)
 
 

@@ -39,7 +39,7 @@ class Job:
         return ListTable(self.recommender, kind, owner, target)
 
     def remove_departed(self, store: ListStore) -> None:
-        """Remove the lists of owners who have left: this shard's share, unless it prepares for all."""
+        """Remove the lists of owners who have left. A shard that prepares for all does it all."""
         departed = KeyRows(store.departed)
         rows = range(len(departed)) if self.run.parent_id else self.in_shard(departed).tolist()
         store.table.remove([departed.keys[row] for row in rows], self.writer)

@@ -79,14 +79,14 @@ def overtake_the_older_run(rounds):
 
 
 def meet_a_withdrawing_run():
-    """A run shows itself for a moment before it sees a rival. That must not force a full run."""
+    """A run shows itself for a moment before it sees another. That must not force a full run."""
     store.compute(store.LONG)
     store.publish_twins()
     admitted = ("django_jaccard_rec.pipeline.runs.runner:Recomputer", "_work")
     with command("--changed", pause=(admitted, 1)) as job:
-        rival = Run.objects.create(model_id=store.last_run().model_id, shard=1, shards=2)
+        other = Run.objects.create(model_id=store.last_run().model_id, shard=1, shards=2)
         assert job.finish() == 0, job.output
-        rival.delete()
+        other.delete()
         return job.output.splitlines()[0]
 
 
