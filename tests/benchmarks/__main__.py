@@ -6,6 +6,8 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+import django
+
 SECTIONS = [
     "accuracy",
     "users",
@@ -49,6 +51,9 @@ def parse_options():
 
 
 def run_section(name, options):
+    if name == "faults":  # Its scenarios import models.
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tests.settings")
+        django.setup()
     import_module(f"tests.benchmarks.{name}").run(options)
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tests.benchmarks.report import table
+from tests.faults import fanout, hammer, kills, outages, overlaps, watching
 from tests.faults.host import hosting
 from tests.faults.readonly import run_read_only
 from tests.faults.servers import Unavailable, private_site, redis
