@@ -16,7 +16,7 @@ from tests.faults.jobs import forked
 
 @contextmanager
 def hosting(site):
-    """Gives `play(scenario, **keywords)`, which calls that function there and returns its result."""
+    """Gives `play(scenario, **keywords)`, which returns what that function gives there."""
 
     def play(scenario, **keywords):
         name = f"{scenario.__module__}.{scenario.__name__}"
