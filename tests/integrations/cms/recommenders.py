@@ -13,7 +13,7 @@ class PublicPages(Recommender):
 
 @register(ArticlePage)
 class ArticleRecommender(PublicPages):
-    features = [Values("tags__name"), Words("intro", "body")]
+    features = [Values("tags__name", named=True), Words("intro", "body")]
 
 
 @register(NotePage)
