@@ -1,7 +1,7 @@
 """Rankings made from the related lists of several items."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.reading.instances import Ranking, Source
@@ -11,24 +11,28 @@ from django_jaccard_rec.reading.stored import OwnedList, item_lists
 _MOST_FOLLOWED = 50
 
 
-def combined(lists: Sequence[OwnedList], fading: float, source: Source) -> Ranking:
-    """Several lists as one, by mean score. Each weighs `fading` times the one before it.
+def combined(
+    lists: Mapping[Key, OwnedList], fading: float, source: Source, most: int | None = None
+) -> Ranking:
+    """The lists of some items as one, by mean score, without those items.
 
-    A pin in any of the lists comes first. A block in any of them leaves the item out.
+    Each list weighs `fading` times the one before it. A pin in any of them comes first, and a
+    block in any leaves the item out. Entries after the first `most` may be left out too.
     """
     weights = [fading**step for step in range(len(lists))]
     whole = sum(weights)
-    totals = _totals(zip(lists, [weight / whole for weight in weights], strict=True))
-    pins = dict.fromkeys(key for owned in lists for key in owned.pins)
+    totals = _totals(zip(lists.values(), [weight / whole for weight in weights], strict=True))
     # What was pinned beside a favourite was not pinned for this user, so it loses that name.
     pinned = Source.PINNED if source is Source.SIMILAR else source
-    ranking = _ranked(totals, source)
-    if pins:
-        ranking = {key: (pinned, ranking.pop(key, (source, 0.0))[1]) for key in pins} | ranking
-    for owned in lists:
-        for key in owned.blocks:
-            ranking.pop(key, None)
-    return ranking
+    keys = dict.fromkeys(key for owned in lists.values() for key in owned.pins)
+    pins = {key: (pinned, totals.pop(key, 0.0)) for key in keys}
+    for key in chain(lists, *(owned.blocks for owned in lists.values())):
+        totals.pop(key, None)
+        pins.pop(key, None)
+    if most and most < len(totals):
+        least = sorted(totals.values())[-most]
+        totals = {key: total for key, total in totals.items() if total >= least}
+    return pins | _ranked(totals, source)
 
 
 def refill(reader: Reader, lists: Iterable[tuple[Draft, Ranking]]) -> None:

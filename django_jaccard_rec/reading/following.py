@@ -56,10 +56,7 @@ def _shown(reader: Reader, keys: Sequence[Key]) -> list[Key]:
 
 def _like(reader: Reader, keys: Sequence[Key]) -> Ranking:
     lists = item_lists(reader.recommender, reader.recommender.model, keys[:_NEWEST_LISTS])
-    ranking = combined([*lists.values()], _FADING, Source.LIKE_FAVOURITES)
-    for key in keys:
-        ranking.pop(key, None)
-    return ranking
+    return combined(lists, _FADING, Source.LIKE_FAVOURITES)
 
 
 def _supported(

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from django_jaccard_rec.db.keys import Key, key_of
+from django_jaccard_rec.db.keys import Key, key_kind
 from django_jaccard_rec.db.routing import is_at_home
 from django_jaccard_rec.limits import MAX_BASKET
 from django_jaccard_rec.reading.combining import combined, refill
@@ -18,13 +18,13 @@ from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.arguments import (
     as_objects,
     check_count,
-    is_saved,
     narrowed_to,
     parse_key,
 )
 from django_jaccard_rec.recommenders.visibility import Narrowing
 from django_jaccard_rec.registry import recommender_for
 
+_SPARE = 10
 _USUAL_FADING = 0.6  # Until a full run has estimated the site's own.
 
 
@@ -64,12 +64,16 @@ def recommended_from(
     if reader.user.is_authenticated:
         leave_out_dismissed(reader, draft)
     shown = [key for key in reversed(keys) if key in places]
-    lists = [*item_lists(recommender, recommender.model, shown).values()]
-    ranking = combined(lists, fading_of(recommender) if len(lists) > 1 else 1, Source.SIMILAR)
-    for key in keys:
-        ranking.pop(key, None)
-    draft.excluded.update(key for owned in lists for key in owned.blocks)
-    reader.fill_from_many([(draft, ranking)])
+    lists = item_lists(recommender, recommender.model, shown)
+    draft.excluded.update(key for owned in lists.values() for key in owned.blocks)
+    fading = fading_of(recommender) if len(lists) > 1 else 1
+    # The best few nearly always do, and sorting and sending all would double the cost.
+    most = reader.room(draft) + _SPARE
+    ranking = combined(lists, fading, Source.SIMILAR, most)
+    reader.fill([(draft, ranking)])
+    if reader.is_short(draft) and len(ranking) >= most:
+        ranking = combined(lists, fading, Source.SIMILAR)
+        reader.fill_from_many([(draft, ranking)])
     if recommender.refill:
         refill(reader, [(draft, ranking)])
     return reader.finish(draft)
@@ -81,7 +85,9 @@ def parse_history(
     """The recommender, if anything names one, and the keys, each at its last place."""
     # A session has no history at first, and a template gives "" for what is missing.
     members: list[Any] = [] if history is None or history == "" else as_objects(history)
-    models = {each._meta.model for each in members if isinstance(each, Model)}
+    # One object stands for all that come from its model and database.
+    samples = {(each.__class__, each._state.db): each for each in members if isinstance(each, Model)}
+    models = {each for each, _ in samples}
     found = {recommender_for(each, name) for each in [*models, *([model] if model else [])]}
     if len(found) > 1:
         labels = ", ".join(sorted(each.label for each in found))
@@ -91,7 +97,8 @@ def parse_history(
             raise TypeError('Keys need their model, as in recommended_from(keys, "blog.Post").')
         return None, []
     (recommender,) = found
-    parsed = (_key(recommender, each) for each in reversed(members))
+    foreign = {origin for origin, each in samples.items() if not is_at_home(each)}
+    parsed = [_key(recommender.model, each, foreign) for each in reversed(members)]
     keys = list(dict.fromkeys(key for key in parsed if key is not None))[::-1]
     if len(keys) > MAX_BASKET:
         raise ValueError(
@@ -109,7 +116,9 @@ def fading_of(recommender: Recommender) -> float:
     return _USUAL_FADING if fading is None else fading
 
 
-def _key(recommender: Recommender, member: Any) -> Key | None:
-    if isinstance(member, Model):
-        return key_of(member) if is_saved(member) and is_at_home(member) else None
-    return None if member is None else parse_key(recommender.model, str(member))
+def _key(model: type[Model], member: Any, foreign: set[Any]) -> Key | None:
+    if not isinstance(member, Model):
+        return None if member is None else parse_key(model, str(member))
+    if member._state.adding or (foreign and (member.__class__, member._state.db) in foreign):
+        return None
+    return None if (key := member.pk) is None else key_kind(model).parse(key)

@@ -17,6 +17,7 @@ from django_jaccard_rec.recommenders.arguments import check_count, narrowed_to
 from django_jaccard_rec.recommenders.visibility import Narrowing, as_reader, visible
 from django_jaccard_rec.registry import recommender_for
 
+_SPARE = 20
 _LINKS: dict[type[Interactions], Any] = {OwnFavourites: Favourite, Dismissals: Dismissal}
 
 
@@ -70,7 +71,7 @@ def newest_keys(
     source: Interactions, user: Any, count: int | None, among: QuerySet[Any] | None = None
 ) -> list[Key]:
     """The keys of the user's `count` newest favourites or dismissals `among` some items."""
-    if among is None and count and type(source) in _LINKS:
+    if among is None and type(source) in _LINKS:
         return _newest_links(_LINKS[type(source)], source.model, user, count)
     parts = _rows_of(source, user)
     if among is not None:
@@ -110,9 +111,14 @@ def _listed(
     items = visible(recommender, user, queryset)
     if not as_reader(user).is_authenticated:
         return []
-    keys = newest_keys(source, user, count, items)
-    loaded = load(items, keys)
-    return [loaded[key] for key in keys if key in loaded]
+    # Few are hidden as a rule, and the query that leaves them out is slow to build.
+    read = count and count + _SPARE
+    keys = newest_keys(source, user, read)
+    loaded = load(items, keys, count)
+    if count and len(loaded) < count and len(keys) == read:
+        keys = newest_keys(source, user, count, items)
+        loaded = load(items, keys)
+    return [loaded[key] for key in keys if key in loaded][:count]
 
 
 def _rows_of(source: Interactions, user: Any) -> list[QuerySet[Any]]:
@@ -127,10 +133,11 @@ def _links_sql(connection: Any, link: Any, model: type[Model], user: Any) -> tup
     return f"{table} WHERE content_type_id = %s AND user_id = %s", [link_type_id(model), user_key]
 
 
-def _newest_links(link: Any, model: type[Model], user: Any, count: int) -> list[Key]:
+def _newest_links(link: Any, model: type[Model], user: Any, count: int | None) -> list[Key]:
     connection, kind = connections[router.db_for_read(link)], key_kind(model)
     links, params = _links_sql(connection, link, model, user)
-    sql = f"SELECT {kind.column} FROM {links} ORDER BY created DESC, id DESC LIMIT {count:d}"
+    sql = f"SELECT {kind.column} FROM {links} ORDER BY created DESC, id DESC"
+    sql += "" if count is None else f" LIMIT {count:d}"
     return [kind.parse(key) for (key,) in fetch(connection, sql, params) if key is not None]
 
 
