@@ -103,7 +103,7 @@ class Explanation:
 
     def _sentences(self) -> Iterator[str]:
         for kind, parts in by_key((part.kind, part) for part in self.parts if part.count).items():
-            shared = Shared(sum(part.count for part in parts), self._shared(kind))
+            shared = Shared(sum(part.count for part in parts), self._shared(kind), verb=self.verb)
             if sentence := parts[0].feature.sentence(shared):
                 yield sentence
 

@@ -86,7 +86,9 @@ def parse_history(
     # A session has no history at first, and a template gives "" for what is missing.
     members: list[Any] = [] if history is None or history == "" else as_objects(history)
     # One object stands for all that come from its model and database.
-    samples = {(each.__class__, each._state.db): each for each in members if isinstance(each, Model)}
+    samples = {
+        (each.__class__, each._state.db): each for each in members if isinstance(each, Model)
+    }
     models = {each for each, _ in samples}
     found = {recommender_for(each, name) for each in [*models, *([model] if model else [])]}
     if len(found) > 1:

@@ -25,6 +25,8 @@ from django_jaccard_rec.recommenders.arguments import narrowed_to
 from django_jaccard_rec.recommenders.visibility import Narrowing
 from django_jaccard_rec.registry import recommender_for
 
+_SPARE = 10
+
 
 def popular_items(
     model: type[Model] | str,
@@ -63,27 +65,44 @@ def popular_items(
 def pad(
     reader: Reader, drafts: Iterable[Draft], *, days: int | None = None, order: str = "-score"
 ) -> None:
-    """Fill short drafts with popular items: one query for each partition, and one more."""
+    """Fill short drafts with popular items: as a rule, one query for each partition and one more."""
+    short = [draft for draft in drafts if reader.is_short(draft)]
+    if not short:
+        return
+    rows = _rows(reader, days, order)
+    if not reader.partition_columns and reader.queryset is None:
+        # Most readers may see nearly all, and a query that leaves out the rest is slow to build.
+        enough = _enough(reader, short) + _SPARE
+        ranking = _ranking(reader, rows, enough)
+        reader.fill([(draft, ranking) for draft in short])
+        short = [draft for draft in short if reader.is_short(draft) and len(ranking) == enough]
     lists: list[tuple[Draft, Ranking]] = []
-    short = by_key((repr(draft.partitions), draft) for draft in drafts if reader.is_short(draft))
-    for alike in short.values():
+    same_key = SameKey(F("pk"), OuterRef(key_kind(reader.recommender.model).column))
+    for alike in by_key((repr(draft.partitions), draft) for draft in short).values():
         if partitions := known_partitions(reader, alike[0].partitions):
-            # Twice the room, for items that have become one thing since the run.
-            enough = max(2 * reader.room(d) + len(d.excluded) + len(d.groups) for d in alike)
-            keys = _popular_keys(reader, in_partitions(reader, partitions), days, order)
-            ranking = dict.fromkeys(keys[:enough], (Source.POPULAR, 0.0))
+            shown = rows.filter(Exists(in_partitions(reader, partitions).filter(same_key)))
+            ranking = _ranking(reader, shown, _enough(reader, alike))
             lists += [(draft, ranking) for draft in alike]
     reader.fill(lists)
 
 
-def _popular_keys(reader: Reader, items: QuerySet[Any], days: int | None, order: str) -> Any:
-    recommender = reader.recommender
-    kind = key_kind(recommender.model)
-    conditions = {"model": type_id(recommender.model), "name": recommender.name, "days": 0}
+def _enough(reader: Reader, drafts: list[Draft]) -> int:
+    # Twice the room, for items that have become one thing since the run.
+    return max(2 * reader.room(each) + len(each.excluded) + len(each.groups) for each in drafts)
+
+
+def _rows(reader: Reader, days: int | None, order: str) -> QuerySet[Any]:
+    model = reader.recommender.model
+    conditions = {"model": type_id(model), "name": reader.recommender.name, "days": 0}
     if days:
         # Runs count a few windows. The next longer one ranks the items that qualify in this one.
         conditions["days"] = next(window for window in POPULAR_WINDOWS if window >= days)
         conditions["backed_at__gte"] = timezone.now() - timedelta(days=days)
-    is_shown = Exists(items.filter(SameKey(F("pk"), OuterRef(kind.column))))
-    rows = PopularItem.objects.filter(is_shown, **conditions)
-    return rows.order_by(order, ascending(kind, rows.db)).values_list(kind.column, flat=True)
+    rows = PopularItem.objects.filter(fans__gte=reader.recommender.scoring.min_people, **conditions)
+    return rows.order_by(order, ascending(key_kind(model), rows.db))
+
+
+def _ranking(reader: Reader, rows: QuerySet[Any], count: int) -> Ranking:
+    keys = rows.values_list(key_kind(reader.recommender.model).column, flat=True)[:count]
+    # A row from before the model's kind of key changed has none of the new kind.
+    return dict.fromkeys((key for key in keys if key is not None), (Source.POPULAR, 0.0))

@@ -6,7 +6,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
 
-from django_jaccard_rec.db.internals import filters_on_window
+from django_jaccard_rec.db.internals import filters_on_window, is_plain
 from django_jaccard_rec.db.keys import root_model
 from django_jaccard_rec.recommenders.partitions import implied_partitions
 
@@ -35,9 +35,12 @@ def narrowed(
     recommender: "Recommender", items: QuerySet[Any], queryset: Narrowing
 ) -> QuerySet[Any]:
     if queryset is not None:
-        # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
-        allowed = Exists(items.filter(pk=OuterRef("pk")))
-        items = _checked(queryset, recommender.model, "queryset=", TypeError).filter(allowed)
+        asked = _checked(queryset, recommender.model, "queryset=", TypeError)
+        if asked.model is items.model and is_plain(items) and not asked.query.distinct:
+            items = asked & items  # The same rows, in half the time.
+        else:
+            # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
+            items = asked.filter(Exists(items.filter(pk=OuterRef("pk"))))
     return items.distinct() if _repeats_rows(items) else items
 
 

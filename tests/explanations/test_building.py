@@ -37,7 +37,7 @@ def test_an_explanation_names_what_is_shared(declare):
     assert sum(scores(found)) == pytest.approx(found.score, abs=1e-12)
     assert found.parts[1].label == "Words (title)"
     assert str(found) == (
-        "Shared tag: Django. Shared words: running, queries. In common: News, members only: no. "
+        "Shared tag: Django. Shared words: Running, queries. In common: News, members only: no. "
         "1 reader favourited both."
     )
 
@@ -156,6 +156,14 @@ def test_reasons_use_the_sites_own_verb(declare, render):
     assert str(explain(user, cup)) == "Based on what you bought."
 
 
+def test_shared_fans_are_counted_with_the_sites_own_verb(declare):
+    declare(Post, features=[Fans()], favourites=Together("likes__user", verb="bought"))
+    posts, users = PostFactory.create_batch(2), UserFactory.create_batch(3)
+    Like.objects.bulk_create(Like(user=user, post=post) for user in users for post in posts)
+    recompute()
+    assert str(explain(*posts)) == "3 people bought both."
+
+
 def test_an_item_listed_for_its_popularity_says_so(declare):
     declare(Post, features=[Tags()], scoring=Scoring(popularity_prior=1))
     user, best_seller = favourites(UserFactory(), tagged("a")), tagged("b")
@@ -200,7 +208,7 @@ def test_across_models_parts_follow_the_sources_features(declare):
     post, product = tagged("tea", body="Kettles"), tagged("tea", ProductFactory, title="A kettle")
     recompute()
     found = explain(post, product)
-    assert [part.shared for part in found.parts] == [(), ("kettles",), ("tea",)]
+    assert [part.shared for part in found.parts] == [(), ("Kettles",), ("tea",)]
     assert [score > 0 for score in scores(found)] == [False, True, True]
 
 

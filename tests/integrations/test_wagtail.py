@@ -215,7 +215,7 @@ def test_words_are_what_editors_wrote(home):
     one, two = add(home, "One", **fields("crust")), add(home, "Two", **fields("crumb"))
     recompute(ArticlePage)
     found = explain(one, two)
-    assert found.words == ("salt", "flour", "oven", "knead")
+    assert found.words == ("Salt", "flour", "oven", "Knead")
     assert found.parts[1].count == 4
     unsaved = ArticlePage(body=[{"type": "paragraph", "value": "crumb"}], locale=home.locale)
     assert score_unsaved(unsaved) == [two]

@@ -76,3 +76,12 @@ def test_an_entry_that_moved_to_another_partition_leaves_at_once(declare):
 
 def test_the_tag_shows_nothing_without_a_history(render):
     assert render("{% recommended_from missing %}{% recommended_from none %}", none=[]) == ""
+
+
+def test_a_list_is_full_however_many_of_the_best_are_hidden(posts):
+    for _ in range(14):
+        tagged("a b c d e", members_only=True)
+    recompute()
+    assert [(i, i.rec_source) for i in recommended_from(posts[:1], count=1)] == [
+        (posts[1], "similar")
+    ]

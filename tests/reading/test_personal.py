@@ -150,3 +150,9 @@ def test_dismissals_come_newest_first_and_stay_out_of_the_list(make):
     assert dismissals_of(user, model, count=1) == [one]
     assert dismissals_of(None, model) == dismissals_of(UserFactory(), model) == []
     assert recommended_for(user, model) == [left]
+
+
+def test_the_newest_visible_favourite_is_found_behind_many_hidden_ones():
+    shown = PostFactory()
+    user = favourites(UserFactory(), shown, *PostFactory.create_batch(25, published=False))
+    assert favourites_of(user, Post, count=1) == [shown]

@@ -36,3 +36,11 @@ def test_most_read_and_trending_come_from_any_source(declare, render, django_ass
 def test_bad_days_are_refused(days, error):
     with pytest.raises(error, match="days must be"):
         popular_items(Post, days)
+
+
+def test_a_list_is_full_however_many_of_the_most_popular_are_hidden():
+    *hidden, shown = PostFactory.create_batch(15)
+    crowd(*hidden, shown)
+    recompute()
+    Post.objects.exclude(pk=shown.pk).update(members_only=True)
+    assert popular_items(Post, count=1) == [shown]

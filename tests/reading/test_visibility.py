@@ -176,3 +176,18 @@ def test_any_shape_of_queryset_keeps_the_order(posts, declare, make):
     declare(Post, get_queryset=lambda self: make())
     assert related_items(posts[0], count=2) == posts[1:3]
     assert recommended_for(favourites(UserFactory(), posts[0]), Post, count=2) == posts[1:3]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Post.objects.filter(published=False) | Post.objects.filter(title="p2"),
+        lambda: Post.objects.filter(pk__in=Post.objects.filter(title__in=["p1", "p2"])),
+        lambda: Post.objects.filter(tags__name="c").annotate(writers=Count("authors")),
+    ],
+)
+def test_no_shape_of_queryset_brings_back_a_hidden_item(posts, declare, make):
+    declare(Post, get_queryset=lambda self: Post.objects.exclude(pk__in=hidden))
+    hidden = Post.objects.filter(published=False)
+    hide(posts[1])
+    assert related_items(posts[0], queryset=make()) == [posts[2]]
