@@ -1,6 +1,6 @@
 """Rankings made from the related lists of several items."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 
 from django_jaccard_rec.db.keys import Key

@@ -98,7 +98,8 @@ def _rows(reader: Reader, days: int | None, order: str) -> QuerySet[Any]:
         # Runs count a few windows. The next longer one ranks the items that qualify in this one.
         conditions["days"] = next(window for window in POPULAR_WINDOWS if window >= days)
         conditions["backed_at__gte"] = timezone.now() - timedelta(days=days)
-    rows = PopularItem.objects.filter(fans__gte=reader.recommender.scoring.min_people, **conditions)
+    fewest = reader.recommender.scoring.min_people  # Rows from an earlier rule may have fewer.
+    rows = PopularItem.objects.filter(fans__gte=fewest, **conditions)
     return rows.order_by(order, ascending(key_kind(model), rows.db))
 
 
