@@ -14,7 +14,7 @@ from django.db import connections
 from django.db.models import QuerySet
 from django.db.models.sql import Query
 
-from django_jaccard_rec.db.keys import Key, KeyIn, key_kind
+from django_jaccard_rec.db.keys import Key, KeyIn
 from django_jaccard_rec.db.look_ups import fetch
 from django_jaccard_rec.db.ordering import position_sql
 
@@ -45,18 +45,21 @@ def is_plain(items: Any) -> bool:
 
 def plain_objects(items: Any, keys: Sequence[Key], limit: int | None) -> list[Any]:
     """The first `limit` objects of a plain QuerySet that have one of the keys."""
+    fields, using = items.model._meta.concrete_fields, items.db
+    names = [field.attname for field in fields]
+    return [
+        items.model.from_db(using, names, row) for row in plain_rows(items, fields, keys, limit)
+    ]
+
+
+def plain_rows(
+    items: Any, fields: tuple[Any, ...], keys: Sequence[Key], limit: int | None
+) -> Iterable[Any]:
+    """The values of some fields, for what `plain_objects` gives."""
     compiler = items.query.get_compiler(items.db)
-    names, columns, converters = _columns(compiler)
-    rows: Iterable[Any] = _rows(compiler, columns, keys, limit)
-    if converters:
-        rows = compiler.apply_converters(rows, converters)
-    return [items.model.from_db(compiler.using, names, row) for row in rows]
-
-
-def plain_keys(items: Any, keys: Sequence[Key]) -> list[Key]:
-    """Those of the keys that objects of a plain QuerySet have."""
-    parse = key_kind(items.model).parse
-    return [parse(key) for (key,) in _rows(items.query.get_compiler(items.db), None, keys, None)]
+    columns, converters = _columns(compiler, fields)
+    rows = _rows(compiler, columns, keys, limit)
+    return compiler.apply_converters(rows, converters) if converters else rows  # type: ignore[no-any-return]
 
 
 def search_by_last_condition(items: Any) -> None:
@@ -92,24 +95,22 @@ def _usual_options(queryset_class: type, model: Any) -> list[Any] | None:
     return [getattr(QuerySet(model), name, None) for name in _LOADING_OPTIONS]
 
 
-def _columns(compiler: Any) -> tuple[list[str], str, Any]:
-    """A model's attribute names, select list and converters, kept with the connection."""
-    meta = compiler.query.get_meta()
-    known = vars(compiler.connection).setdefault("_jaccard_rec_columns", {})
-    if meta not in known:
-        columns = [field.cached_col for field in meta.concrete_fields]
+def _columns(compiler: Any, fields: tuple[Any, ...]) -> tuple[str, Any]:
+    """The select list and the converters of some fields, kept with the connection."""
+    known: dict[Any, tuple[str, Any]] = vars(compiler.connection).setdefault("_jaccard_rec", {})
+    if (found := known.get(fields)) is None:
+        columns = [field.cached_col for field in fields]
         sql = [each.select_format(compiler, *compiler.compile(each))[0] for each in columns]
-        names = [field.attname for field in meta.concrete_fields]
-        known[meta] = names, ", ".join(sql), compiler.get_converters(columns)
-    return known[meta]  # type: ignore[no-any-return]
+        found = known[fields] = ", ".join(sql), compiler.get_converters(columns)
+    return found
 
 
-def _rows(compiler: Any, columns: str | None, keys: Sequence[Key], limit: int | None) -> list[Any]:
+def _rows(compiler: Any, columns: str, keys: Sequence[Key], limit: int | None) -> list[Any]:
     connection, meta = compiler.connection, compiler.query.get_meta()
     table = connection.ops.quote_name(meta.db_table)
     column = f"{table}.{connection.ops.quote_name(meta.pk.column)}"
     by_key, params = _KeysIn(meta.pk.cached_col, keys).as_sql(compiler, connection)
-    sql = f"SELECT {columns or column} FROM {table} WHERE {by_key}"
+    sql = f"SELECT {columns} FROM {table} WHERE {by_key}"
     try:
         condition, values = compiler.compile(compiler.query.where)
         sql, params = f"{sql} AND {_unindexed(connection, condition)}", (*params, *values)

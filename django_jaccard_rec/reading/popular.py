@@ -65,7 +65,7 @@ def popular_items(
 def pad(
     reader: Reader, drafts: Iterable[Draft], *, days: int | None = None, order: str = "-score"
 ) -> None:
-    """Fill short drafts with popular items: as a rule, one query for each partition and one more."""
+    """Fill short drafts with popular items, in about one query for each partition and one more."""
     short = [draft for draft in drafts if reader.is_short(draft)]
     if not short:
         return

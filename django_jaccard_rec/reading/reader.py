@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import QuerySet
 
-from django_jaccard_rec.db.by_key import load, values_by_key
+from django_jaccard_rec.db.by_key import load, load_with_values, values_by_key
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.reading.instances import Ranking, Source, with_score
 from django_jaccard_rec.recommenders import Recommender
@@ -83,11 +83,10 @@ class Reader:
     def load(self, keys: Iterable[Key]) -> None:
         """Read the items with these keys, and their places, unless that has been done."""
         if wanted := dict.fromkeys(key for key in keys if key not in self._loaded):
-            columns = {f"_rec_{name}": column for name, column in self.columns.items()}
-            loaded = load(self.items.annotate(**columns) if columns else self.items, wanted)
-            self._loaded |= wanted | loaded
-            for key, item in loaded.items() if columns else ():
-                self._places[key] = self._place([vars(item).pop(name) for name in columns])
+            loaded = load_with_values(self.items, wanted, list(self.columns.values()))
+            self._loaded |= wanted | {key: item for key, (item, _) in loaded.items()}
+            if self.columns:
+                self._places |= {key: self._place(values) for key, (_, values) in loaded.items()}
 
     def places(self, keys: Collection[Key], among: QuerySet[Any] | None = None) -> dict[Key, Place]:
         """The places of those of the keys that are `among` some items, or else that exist."""
