@@ -4,7 +4,6 @@ import copy
 from enum import StrEnum
 from typing import Any
 
-from django_jaccard_rec.db.by_key import load as load
 from django_jaccard_rec.db.keys import Key
 
 

@@ -155,21 +155,3 @@ class _Unlinked(Lookup):
         column = link._meta.get_field(key_kind(model).column).cached_col
         same, _ = compiler.compile(SameKey(column, self.lhs))
         return f"NOT EXISTS (SELECT 1 FROM {links} AND {same})", (*params,)
-
-
-def favourites_by(recommender: Recommender, user: Any) -> QuerySet[Any]:
-    return _rows_of(recommender.fans, user)[0]
-
-
-def dismissals_by(recommender: Recommender, user: Any) -> QuerySet[Any]:
-    return _rows_of(Dismissals(recommender.model), user)[0]
-
-
-def keys_of(rows: QuerySet[Any]) -> set[Key]:
-    return set(rows.values_list("item_key", flat=True))
-
-
-def newest_favourites(
-    recommender: Recommender, user: Any, items: QuerySet[Any], count: int | None
-) -> list[Key]:
-    return newest_keys(recommender.fans, user, count, items)

@@ -3,10 +3,10 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import Any, TypeAlias
 
-from django.db.models import Case, F, Model, Q, QuerySet, Subquery, When
+from django.db.models import Case, Model, Q, QuerySet, When
 from django.http import HttpRequest
 
 from django_jaccard_rec.db.by_key import values_by_key
@@ -125,48 +125,3 @@ def _aliased(reader: Reader, items: QuerySet[Any] | None = None) -> QuerySet[Any
 
 def _matching(reader: Reader, partition: Partition) -> Q:
     return Q(*[(f"_rec_{name}", value) for name, value in partition.items()])
-
-
-class PartitionCheck:
-    """Compares the partitions of entries with those of their owners, at no extra query.
-
-    Only the model's own columns are compared: a path through a relation would need a join.
-    """
-
-    def __init__(self, recommender: Any, owners: Sequence[Model]) -> None:
-        self.model = recommender.model
-        self.fields = _own_fields(self.model, tuple(recommender.partition_by))
-        self.deferred = {
-            (key_of(owner), field): f"_rec_{position}_{field.attname}"
-            for position, owner in enumerate(owners)
-            for field in self.fields
-            if field.attname not in owner.__dict__
-        }
-
-    def annotate(self, items: QuerySet[Any]) -> QuerySet[Any]:
-        """Make each entry carry its partition, and those that the owners were loaded without."""
-        owners = self.model._base_manager.order_by()
-        annotated: QuerySet[Any] = items.annotate(
-            **{f"_rec_{field.attname}": F(field.attname) for field in self.fields},
-            **{
-                alias: Subquery(owners.filter(pk=key).values(field.attname))
-                for (key, field), alias in self.deferred.items()
-            },
-        )
-        return annotated
-
-    def matches(self, owner: Model, item: Model) -> bool:
-        return all(
-            getattr(item, f"_rec_{field.attname}") == self._value(owner, item, field)
-            for field in self.fields
-        )
-
-    def _value(self, owner: Model, item: Model, field: Any) -> Any:
-        if field.attname in owner.__dict__:
-            return field.to_python(getattr(owner, field.attname))
-        return getattr(item, self.deferred[key_of(owner), field])
-
-
-@cache
-def _own_fields(model: type[Model], names: tuple[str, ...]) -> list[Any]:
-    return [f for f in model._meta.concrete_fields if f.name in names or f.attname in names]

@@ -111,7 +111,7 @@ def test_editors_who_pin_at_once_leave_one_row(transactional_db):
     pin(item, post)  # Loads the content types, so that each transaction begins with a write.
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(edit, range(4)))
-    assert Override.objects.filter(item_key=item.pk).count() == 2
+    assert Override.objects.of_object(item).count() == 2
 
 
 def test_overrides_that_could_never_show_are_refused():
