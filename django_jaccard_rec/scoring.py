@@ -21,9 +21,10 @@ class Scoring:
 
     # Related items.
     rarity: float = 1.5
+    long_text_rarity: float = 2.0
     tag_boost: float = 2.0
     fan_boost: float = 0.75
-    shrink: float = 5.0
+    shrink: float = 8.0
     count_unshared: bool = False
     term_budget: int | None = 12
     word_budget: int | None = 24
@@ -75,6 +76,7 @@ class Scoring:
 
 TEXTBOOK = Scoring(
     rarity=0,
+    long_text_rarity=0,
     tag_boost=1,
     fan_boost=1,
     shrink=0,

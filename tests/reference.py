@@ -6,7 +6,7 @@ from tests.reference_terms import invert, weighed
 
 
 def related(features, partition_of, scoring, length, group_of=None, date_of=None, findable=None):
-    """`features` is a list of (weight, {item: terms}).
+    """`features` is a list of (weight, {item: terms}), with a boost third if there is one.
 
     Terms are a set, or for a text a list of stems with `None` where no phrase continues.
     """

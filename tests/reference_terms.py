@@ -38,30 +38,33 @@ def weighed(features, partition_of, group_of, scoring):
     """{item: {term: value}}, {term: weight}, and {item: weight of the terms only it has}."""
     census, fewest = Census(partition_of, group_of), 1 if scoring.count_unshared else 2
     chosen, text_mass = [], 0
-    for _, terms_of in features:
+    for _, terms_of, *boosts in features:
         filled = [terms for terms in terms_of.values() if any(t is not None for t in terms)]
         if any(isinstance(terms, list) for terms in terms_of.values()):
-            values, holders, lone = text_terms(terms_of, census, scoring, fewest)
+            values, holders, lone, is_long = text_terms(terms_of, census, scoring, fewest)
+            power = scoring.long_text_rarity if is_long else scoring.rarity
             squares = sum(value**2 for each in values.values() for value in each.values())
             text_mass += squares / max(len(filled), 1)
-            chosen.append((once_if_common(values, scoring), holders, lone, None))
+            chosen.append((once_if_common(values, scoring), holders, lone, None, power))
         else:
             sets = {item: {(partition_of[item], t) for t in ts} for item, ts in terms_of.items()}
             holders = census.holders(sets)
             values = {item: {t: 1 for t in ts if holders[t] >= fewest} for item, ts in sets.items()}
             lone = {item: len(sets[item]) - len(values[item]) for item in sets}
             mean_length = sum(map(len, filled)) / max(len(filled), 1)
-            chosen.append((values, holders, lone, scale(scoring.term_budget, mean_length)))
+            (boost,) = boosts or [1]
+            factor = boost * scale(scoring.term_budget, boost * mean_length)
+            chosen.append((values, holders, lone, factor, scoring.rarity))
 
     vectors, weights, unshared = {item: {} for item in partition_of}, {}, Counter()
-    for number, (values, holders, lone, factor) in enumerate(chosen):
+    for number, (values, holders, lone, factor, power) in enumerate(chosen):
         weight = features[number][0] * (factor or scale(scoring.word_budget, text_mass))
         for term, count in holders.items():
-            rarity = census.rareness(term[0], count) ** scoring.rarity
+            rarity = census.rareness(term[0], count) ** power
             weights[number, term] = on_grid(weight * rarity)
         for item, own in values.items():
             vectors[item] |= {(number, term): value for term, value in own.items()}
-            rarity = census.rareness(partition_of[item], 1) ** scoring.rarity
+            rarity = census.rareness(partition_of[item], 1) ** power
             unshared[item] += lone[item] * on_grid(weight * rarity)
     return vectors, weights, unshared
 
@@ -102,7 +105,7 @@ def text_terms(texts, census, scoring, fewest):
         most = scoring.common_above
         costs = {t: len(items) * (len(items) <= most) for t, items in invert(values).items()}
         values = {item: best(own, costs.get, 20 * most) for item, own in values.items()}
-    return values, holders, lone
+    return values, holders, lone, is_long
 
 
 def once_if_common(values, scoring):

@@ -9,16 +9,19 @@ import numpy as np
 
 from django_jaccard_rec.engine.best_terms import Chosen
 from django_jaccard_rec.engine.jit import kernel, prefetch, step
+from django_jaccard_rec.engine.names import LONGEST_WORD, MOST_NAMES, Names, Spelt, add_name
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
-from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.texts import TextTerms
 
-MOST_NAMES = 4
-_LONGEST_WORD = 60  # In bytes. Anything longer is hardly a word that a reader knows.
 _SECTION_END, _RECORD_START, _NAME_START, _SPACE, _ZERO = b"\x1d\x1e\x1f 0"
-_LONGEST_RECORD = 12 + 2 * MOST_NAMES * (_LONGEST_WORD + 1)
+_LONGEST_RECORD = 12 + 2 * MOST_NAMES * (LONGEST_WORD + 1)
 _BUFFER = 2**20
+# Readers make more of a phrase than of a word, and of a text's opening, usually its title.
+_PHRASE_BONUS = 1.5
+_OPENING_BONUS = 2.0
+_OPENING_WORDS = 8
 
 
 class Witness(NamedTuple):
@@ -27,16 +30,12 @@ class Witness(NamedTuple):
     feature: int
     chosen: Chosen
     rareness: Array
-    tokens: Sets
-    stems: Array
-    letters: Array  # Each word's UTF-8, and a NUL.
-    letter_starts: Array
+    token_starts: Array
+    spelt: Spelt
 
     @classmethod
     def of(cls, feature: int, texts: Texts, terms: TextTerms) -> "Witness":
-        letters = np.frombuffer("\0".join([*texts.spellings, ""]).encode(errors="replace"), "u1")
-        starts = np.append(0, np.flatnonzero(letters == 0) + 1)
-        return cls(feature, terms.chosen, terms.rareness, *texts[:2], letters, starts)
+        return cls(feature, terms.chosen, terms.rareness, texts.tokens.starts, Spelt.of(texts))
 
     def sections(self, lists: Lists) -> list[bytes]:
         """This feature's section of each list's evidence."""
@@ -45,7 +44,7 @@ class Witness(NamedTuple):
             np.zeros(len(self.rareness), np.int32),
             np.zeros(longest, np.int64),
             np.zeros(longest),
-            np.zeros((MOST_NAMES, 2), np.int64),
+            Names.blank(),
         )
         out = np.empty(_BUFFER + 8 + lists.rows.shape[1] * _LONGEST_RECORD, np.uint8)
         ends = np.zeros(len(lists.owners) + 1, np.int64)
@@ -61,7 +60,7 @@ class _Scratch(NamedTuple):
     own: Array  # By term: 1 + its position among the owner's, or 0.
     places: Array  # By shared term: where the owner first uses it, and how telling it is.
     merits: Array
-    names: Array  # The first and last token of each name.
+    names: Names
 
 
 @step
@@ -73,40 +72,11 @@ def _list_shared(witness: Witness, owner: int, row: int, scratch: _Scratch) -> i
         if position:
             own, rare = starts[owner] + position - 1, witness.rareness[terms[at]]
             scratch.places[count] = places[own]
-            scratch.merits[count] = rare * rare * values[at] * values[own]
+            bonus = _PHRASE_BONUS if places[own] & 1 else 1.0
+            bonus *= _OPENING_BONUS if places[own] < 2 * _OPENING_WORDS else 1.0
+            scratch.merits[count] = bonus * rare * rare * values[at] * values[own]
             count += 1
     return count
-
-
-@step
-def _stem(witness: Witness, token: int) -> int:
-    stem: int = witness.stems[witness.tokens.members[token] >> 1]
-    return stem
-
-
-@step
-def _add_name(witness: Witness, first: int, last: int, names: Array, count: int) -> int:
-    """Name a word or phrase unless that repeats a word. A phrase takes the place of its words."""
-    for token in range(first, last + 1):
-        word = witness.tokens.members[token] >> 1
-        if witness.letter_starts[word + 1] - witness.letter_starts[word] > _LONGEST_WORD + 1:
-            return count
-    one, other = _stem(witness, first), _stem(witness, last)
-    for at in range(count):
-        start, end = _stem(witness, names[at, 0]), _stem(witness, names[at, 1])
-        if (start != end or one == other) and (one in (start, end) or other in (start, end)):
-            return count
-    kept, placed = 0, False
-    for at in range(count):
-        if _stem(witness, names[at, 0]) not in (one, other):
-            names[kept, 0], names[kept, 1] = names[at, 0], names[at, 1]
-            kept += 1
-        elif not placed:
-            names[kept, 0], names[kept, 1], placed = first, last, True
-            kept += 1
-    if not placed:
-        names[kept, 0], names[kept, 1] = first, last
-    return kept + (not placed)
 
 
 @step
@@ -119,8 +89,8 @@ def _pick_names(witness: Witness, owner: int, shared: int, scratch: _Scratch) ->
                 merits[at] == merits[best] and places[at] < places[best]
             ):
                 best = at
-        first = witness.tokens.starts[owner] + (places[best] >> 1)
-        count = _add_name(witness, first, first + (places[best] & 1), scratch.names, count)
+        start = witness.token_starts[owner]
+        count = add_name(witness.spelt, 2 * start + places[best], start, scratch.names, count)
         shared -= 1
         places[best], merits[best] = places[shared], merits[shared]
     return count
@@ -138,13 +108,13 @@ def _write_number(number: int, out: Array, end: int) -> int:
 
 
 @step
-def _write_name(witness: Witness, first: int, last: int, out: Array, end: int) -> int:
-    for token in range(first, last + 1):
-        out[end] = _NAME_START if token == first else _SPACE
+def _write_name(spelt: Spelt, name: int, out: Array, end: int) -> int:
+    for token in range(name >> 1, ((name + 1) >> 1) + 1):
+        out[end] = _NAME_START if token == name >> 1 else _SPACE
         end += 1
-        word = witness.tokens.members[token] >> 1
-        for at in range(witness.letter_starts[word], witness.letter_starts[word + 1] - 1):
-            out[end] = witness.letters[at]
+        word = spelt.tokens[token] >> 1
+        for at in range(spelt.starts[word], spelt.starts[word + 1] - 1):
+            out[end] = spelt.letters[at]
             end += 1
     return end
 
@@ -172,10 +142,8 @@ def _write(
             shared = _list_shared(witness, owner, row, scratch)
             if shared:
                 end = _write_number(shared, out, end)
-                for name in range(_pick_names(witness, owner, shared, scratch)):
-                    end = _write_name(
-                        witness, scratch.names[name, 0], scratch.names[name, 1], out, end
-                    )
+                for at in range(_pick_names(witness, owner, shared, scratch)):
+                    end = _write_name(witness.spelt, scratch.names.picked[at], out, end)
         out[end] = _SECTION_END
         ends[line + 1] = end = end + 1
         for at in range(starts[owner], starts[owner + 1]):

@@ -58,7 +58,7 @@ class ItemSpace:
             copies[np.isnan(preferences.dates)] *= 1 / (1 + preferences.date_boost)
         self.scorer = search.Scorer(index, preferences, copies, float(scoring.min_score))
         self.parts = len(features) if len(features) > 1 else 0
-        self._texts = {n: each for n, (_, each) in enumerate(features) if isinstance(each, Texts)}
+        self._texts = {n: f.terms for n, f in enumerate(features) if isinstance(f.terms, Texts)}
 
     def related(
         self,

@@ -16,6 +16,7 @@ from django_jaccard_rec.scoring import Scoring
 class FeatureTerms(NamedTuple):
     weight: float
     terms: Sets | Texts  # Each item's.
+    boost: float = 1.0  # More weight for sets, as far as `term_budget` allows.
 
 
 class Weighed(NamedTuple):
@@ -27,30 +28,33 @@ class Weighed(NamedTuple):
 def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Scoring) -> Weighed:
     texts = {
         number: choose_terms(terms, population, scoring)
-        for number, (_, terms) in enumerate(features)
+        for number, (_, terms, _) in enumerate(features)
         if isinstance(terms, Texts)
     }
     # All texts are scaled alike, so a title stays a few more words beside its body.
     text_scale = _scale(scoring.word_budget, sum(text.mass for text in texts.values()))
-    lone = rareness(np.ones(1), population.sizes) ** scoring.rarity
+    lone = rareness(np.ones(1), population.sizes)
     parts, unshared = [], np.zeros(len(population.partitions))
-    for number, (weight, terms) in enumerate(features):
+    for number, (weight, terms, boost) in enumerate(features):
+        rarity = scoring.rarity
         if isinstance(terms, Texts):
             weight *= text_scale
-            parts += _text_parts(texts[number], number, weight, scoring)
+            rarity = scoring.long_text_rarity if texts[number].is_long else rarity
+            weights = weight * texts[number].rareness ** rarity
+            parts += _text_parts(texts[number], number, weights, scoring)
             left_out = texts[number].unshared
         else:
             mean_length = len(terms.members) / max(np.count_nonzero(terms.lengths()), 1)
-            weight *= _scale(scoring.term_budget, mean_length)
+            weight *= boost * _scale(scoring.term_budget, boost * mean_length)
             sets = population.scoped(terms)
             holders, out_of = population.holders(sets)
             if not scoring.count_unshared:
                 sets = sets.keep((holders > 1)[sets.members])
-            weights = weight * rareness(holders, out_of) ** scoring.rarity
+            weights = weight * rareness(holders, out_of) ** rarity
             parts.append(Part(sets, weights, feature=number))
             left_out = terms.lengths() - sets.lengths()
         if not scoring.count_unshared:
-            unshared += left_out * on_grid(weight * lone)[population.partitions]
+            unshared += left_out * on_grid(weight * lone**rarity)[population.partitions]
     return Weighed(parts, unshared, texts)
 
 
@@ -58,8 +62,8 @@ def _scale(budget: int | None, amount: float) -> float:
     return budget / amount if budget and amount > budget else 1.0
 
 
-def _text_parts(text: TextTerms, number: int, weight: float, scoring: Scoring) -> Iterator[Part]:
-    counted, weights = text.counted(), weight * text.rareness**scoring.rarity
+def _text_parts(text: TextTerms, number: int, weights: Array, scoring: Scoring) -> Iterator[Part]:
+    counted = text.counted()
     if not text.is_long:
         yield Part(counted.sets, weights, feature=number)
         return

@@ -113,9 +113,9 @@ def test_stored_lists_equal_brute_force(declare, factory, name, threads):
     scoring, fans = SCORINGS[name], invert(favourites)
     fans = {item.pk: fans[item] for item in public if len(fans.get(item, ())) >= scoring.min_people}
     terms = [
-        (scoring.tag_boost, {item.pk: tags[item] for item in public}),
+        (1, {item.pk: tags[item] for item in public}, scoring.tag_boost),
         (0.5, {item.pk: item.title.split() for item in public}),
-        (scoring.fan_boost, fans),
+        (1, fans, scoring.fan_boost),
     ]
     assert fans
     assert stored(model) == reference.related(terms, partition_of, scoring, 5)

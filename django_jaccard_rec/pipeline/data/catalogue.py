@@ -8,6 +8,7 @@ from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.features import Feature
 from django_jaccard_rec.features.behaviour import BehaviourFeature
@@ -88,15 +89,17 @@ class Catalogue:
         return codes_of(list(self.partition_labels))[self.partitions]
 
 
-def weight_of(feature: Feature, scoring: Scoring) -> float:
-    boost = scoring.fan_boost if isinstance(feature, BehaviourFeature) else 1
-    return feature.boosted_weight(scoring) * boost
+def weighted(feature: Feature, terms: Sets | Texts, scoring: Scoring) -> FeatureTerms:
+    boost = feature.boosted_weight(scoring) / feature.weight
+    if isinstance(feature, BehaviourFeature):
+        boost *= scoring.fan_boost
+    return FeatureTerms(float(feature.weight), terms, boost)
 
 
 def item_space(catalogue: Catalogue, scoring: Scoring, behaviour: Mapping[int, Sets]) -> ItemSpace:
     """`behaviour` has terms by feature position, which take the place of the columns'."""
     features = [
-        FeatureTerms(weight_of(feature, scoring), behaviour.get(position) or column.terms())
+        weighted(feature, behaviour.get(position) or column.terms(), scoring)
         for position, (feature, column) in enumerate(
             zip(catalogue.recommender.features, catalogue.columns, strict=True)
         )

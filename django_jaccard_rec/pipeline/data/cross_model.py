@@ -9,11 +9,10 @@ import numpy as np
 from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.features.base import counterparts
 from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.pipeline.data.activity import Activity
-from django_jaccard_rec.pipeline.data.catalogue import Catalogue, weight_of
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue, weighted
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
 
 
@@ -33,9 +32,7 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
             terms = _actors(activity(target).terms(declared.index(match)), own)
         else:
             terms = column.below(target.columns[declared.index(match)])
-        features.append(
-            FeatureTerms(weight_of(source.recommender.features[position], scoring), terms)
-        )
+        features.append(weighted(source.recommender.features[position], terms, scoring))
 
     dates = None
     if source.dates is not None and target.dates is not None:
