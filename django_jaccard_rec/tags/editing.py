@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db import connections, router, transaction
+from django.db import connections, router
 from django.db.models import Count
 
 from django_jaccard_rec.db.bulk import insert_rows
@@ -68,8 +68,7 @@ def respell_unshared(names: Iterable[str]) -> None:
 
 @contextmanager
 def _editing(tag: Tag) -> Iterator[str]:
-    # The savepoint leaves the caller's transaction usable after a refusal.
-    with transaction.atomic(router.db_for_write(Tag)), editing_tags() as using:
+    with editing_tags() as using:
         # Another rename or merge may have come first.
         tag.refresh_from_db(using=using)
         yield using
