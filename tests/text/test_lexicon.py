@@ -1,5 +1,6 @@
 """Texts from the database to streams of word numbers."""
 
+import copy
 import random
 
 import pytest
@@ -27,9 +28,24 @@ def test_streams_keep_order_spelling_stop_words_and_breaks():
     lexicon = Lexicon(Words("body"))
     given = [(1, 0, "fr", "Pain de seigle, pains"), (2, 0, "fr", " "), (3, 0, "en", "de\n\npain")]
     assert spelt(lexicon, given) == [["Pain", "de", "seigle", "", "pains"], [], ["de", "", "pain"]]
-    assert lexicon.stems[lexicon.split(given).words].tolist() == [0, STOP, 1, BREAK, 0, 2, BREAK, 0]
-    assert len(lexicon.codes) == 3
+    words = lexicon.split(given).words
+    pain, _, seigle, _, _, de, _, _ = stems = lexicon.stems[words].tolist()
+    assert stems == [pain, STOP, seigle, BREAK, pain, de, BREAK, pain]
+    assert {pain, seigle, de} == set(range(len(lexicon.codes)))
     assert spelt(lexicon, []) == []
+
+
+def test_a_copy_without_its_tables_gives_the_same_stems():
+    def stems(lexicon, text):
+        words = lexicon.split([(1, 0, "en", text)]).words
+        return lexicon.stems[words].tolist(), lexicon.spelling_codes[words].tolist()
+
+    lexicon = Lexicon(Words("body"))
+    before = stems(lexicon, "Rye loaves, the oven")
+    lexicon = copy.deepcopy(lexicon)
+    stems(lexicon, "salt water flour ovens")
+    assert stems(lexicon, "Rye loaves, the oven") == before
+    assert len(lexicon.codes) == 6
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
 from django_jaccard_rec.engine.tokens import ChunkTable, expand
 from django_jaccard_rec.features.words import Text, Words
-from django_jaccard_rec.pipeline.data.numbering import Vocabulary
+from django_jaccard_rec.pipeline.data.numbering import codes_of
 from django_jaccard_rec.text.languages import language_code
 from django_jaccard_rec.text.markup import visible_text
 from django_jaccard_rec.text.spellings import GAP, LONGEST_WORD, spellings_in
@@ -74,21 +75,17 @@ class Lexicon:
     def __init__(self, feature: Words) -> None:
         self.feature = feature
         self.spellings = [GAP]
-        self._stems = array("i", [BREAK])
-        self._stem_numbers = Vocabulary()
-        self._language_numbers = Vocabulary()
+        self.spelling_codes = np.zeros(1, np.uint32)  # A hash of each word's spelling.
+        self.stems = np.array([BREAK], np.int32)  # Each word's stem, or STOP or BREAK.
+        self.codes = np.empty(0, np.uint64)  # Each stem's hash, the same in every process.
+        self._by_code = np.empty(0, np.int32)  # The stems, in the order of their hashes.
+        self._new_stems: list[str | None] = []  # Of the words that `stems` does not reach yet.
         self._languages: list[_Language] = []
         self._cache: _ChunkCache | None = None
 
-    @property
-    def stems(self) -> Array:
-        """Each word's stem, or STOP or BREAK."""
-        return np.array(self._stems, np.int32)
-
-    @property
-    def codes(self) -> Array:
-        """Each stem's hash, which is the same in every process."""
-        return self._stem_numbers.codes()
+    def __getstate__(self) -> dict[str, object]:
+        """Without its look-up tables. A spelling that comes again gets a second word number."""
+        return vars(self) | {"_languages": [], "_cache": None}
 
     def split(self, texts: Sequence[Text]) -> Streams:
         """The texts' words, in the order given."""
@@ -103,6 +100,7 @@ class Lexicon:
                     with self.feature.naming_item(text[0]):
                         self._split([text])
                 raise
+            self._number_stems()
         starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
         return Streams(starts, np.concatenate([piece.members for piece in pieces]))
 
@@ -120,12 +118,29 @@ class Lexicon:
 
     def _label(self, language: str | None) -> int:
         code = language and language_code(language)
-        if code not in self._language_numbers:
+        known = [each.stems.language for each in self._languages]
+        if code not in known:
             stems = Stems(code, self.feature.min_length, self.feature.stop_words)
             self._languages.append(_Language(stems, self._add_word))
-        return _FIRST_LABEL + self._language_numbers[code]
+        return _FIRST_LABEL + [*known, code].index(code)
 
     def _add_word(self, spelling: str, stem: str | None) -> int:
         self.spellings.append(spelling)
-        self._stems.append(STOP if stem is None else self._stem_numbers[stem])
+        self._new_stems.append(stem)
         return len(self.spellings) - 1
+
+    def _number_stems(self) -> None:
+        """By their hashes, since a dictionary of a million stems is large and slow to load."""
+        new, self._new_stems = self._new_stems, []
+        codes = codes_of(list(filter(None, new)))
+        places = self.codes.searchsorted(distinct := np.unique(codes), sorter=self._by_code)
+        unseen = places == self.codes.searchsorted(distinct, "right", self._by_code)
+        numbers = len(self.codes) + np.arange(unseen.sum())
+        self._by_code = np.insert(self._by_code, places[unseen], numbers)
+        self.codes = np.append(self.codes, distinct[unseen])
+        stems = np.full(len(new), STOP, np.int32)
+        places = self.codes.searchsorted(codes, sorter=self._by_code)
+        stems[np.fromiter(map(bool, new), bool)] = self._by_code[places]
+        hashes = map(crc32, map(str.encode, self.spellings[len(self.stems) :]))
+        self.spelling_codes = np.append(self.spelling_codes, np.fromiter(hashes, np.uint32))
+        self.stems = np.append(self.stems, stems)
