@@ -36,7 +36,7 @@ def shown_score(row: Row, model: type[Model], longest: float) -> ShownScore:
     bars = [
         Bar(
             part=part,
-            label=_label(part, model),
+            label=_label(part, model, row.parts),
             score=score,
             width=f"{100 * part.score / longest if longest else 0:.1f}%",
             terms=part.shared[:_TERMS_SHOWN],
@@ -47,8 +47,10 @@ def shown_score(row: Row, model: type[Model], longest: float) -> ShownScore:
     return ShownScore(round(row.score * _STEPS) / _STEPS, bars)
 
 
-def _label(part: Part, model: type[Model]) -> str:
+def _label(part: Part, model: type[Model], parts: Sequence[Part]) -> str:
     """With the names that editors know fields by: "tags" for `blogpage__tags__name`."""
+    if len(part.lookups) > 1 and sum(each.kind == part.kind for each in parts) == 1:
+        return replace(part, lookups=()).label  # Too long for its column, and not needed.
     names = []
     for lookup in part.lookups:
         field = next((f for f in fields_along(model, lookup) if not is_same_object(f)), None)

@@ -74,6 +74,7 @@ def _public_part(scored: ScoredList, rows: Sequence[Row], count: int) -> dict[st
     others = scored.access.load({*public} - {row.key for row in rows})
     return {
         "last_public": rows[end - 1] if end else None,
+        "has_reserve": end and any(row.reaches_readers for row in rows[end:]),
         "fallbacks": [scored.access.link(others[key]) for key in public if key in others],
     }
 

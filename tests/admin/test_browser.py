@@ -50,7 +50,7 @@ def test_unsaved_edits_outlive_the_panels_buttons(post, open_page, admin_client)
     page.get_by_label("Pin or block another").fill("jam")
     page.keyboard.press("Enter")
     button(page, "Pin: <b>Jam</b>").click()
-    expect(page.get_by_role("status")).to_have_text("Pinned “<b>Jam</b>”.")
+    expect(page.locator(".rec-status")).to_have_text("Pinned “<b>Jam</b>”.")
     expect(page.locator(".rec-found .rec-state")).to_have_text("pinned")
     expect(page.locator(".rec-found button")).to_be_focused()
     expect(page.locator(".rec-panel a:not([target=_blank])")).to_have_count(0)
@@ -82,7 +82,7 @@ def test_presses_made_while_one_is_loading_are_all_carried_out(post, open_page, 
         button(page, name).click()
     expect(page.locator(".rec-pressed")).to_have_count(3)
     held[0].continue_()
-    expect(page.get_by_role("status")).to_have_text("Pinned “C”. Blocked “A”. Pinned “B”.")
+    expect(page.locator(".rec-status")).to_have_text("Pinned “C”. Blocked “A”. Pinned “B”.")
     assert titles(post) == ["C", "B", "WWW"]
 
 
@@ -93,7 +93,7 @@ def test_each_failure_is_told_by_its_cause(post, open_page, editor):
     def told(text, name="Block: A"):
         time.sleep(0.5)  # Or it would be a double click.
         button(page, name).click()
-        expect(page.get_by_role("status")).to_contain_text(text)
+        expect(page.locator(".rec-status")).to_contain_text(text)
 
     page.route("**/score/**", lambda route: route.abort(), times=1)
     told("Check your connection")

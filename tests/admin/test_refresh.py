@@ -48,7 +48,7 @@ def test_with_no_cron_or_worker_the_list_fills_by_itself(
     page = open_page(scores_url(pair[0]), editor)
     expect(page.get_by_text("Waiting for the next refresh:")).to_be_visible()
     page.get_by_role("button", name="Refresh now").dblclick()
-    expect(page.get_by_role("status")).to_have_text("The refresh has finished.", timeout=300_000)
+    expect(page.locator(".rec-status")).to_have_text("The refresh has finished.", timeout=300_000)
     expect(page.get_by_role("button", name="Pin: Other")).to_be_visible()
     expect(page.locator(".rec-notice")).to_have_count(0)
     assert Run.objects.count() == 1

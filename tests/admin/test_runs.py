@@ -1,3 +1,9 @@
+from datetime import timedelta
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
 from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.db.locks import is_held, try_lock
 from django_jaccard_rec.models import Run
@@ -33,6 +39,23 @@ def test_a_killed_run_counts_as_failed(editor):
     for url in [INDEX, f"{RUNS}{run.pk}/change/"]:
         assert outcomes(editor, url) == ["failed"]
         assert "Its process died" in editor.get(url).text
+
+
+def test_a_killed_run_keeps_its_duration(editor):
+    started = timezone.now() - timedelta(hours=1)
+    url = f"{RUNS}{record(started=started, updated=started + timedelta(seconds=3)).pk}/change/"
+    for _ in range(2):
+        assert texts(parse(editor.get(url)), ".field-seconds .readonly") == ["3.00"]
+        recompute()
+
+
+def test_a_recommender_that_raises_with_no_change_waiting_shows_as_failed(editor, declare):
+    tagged("a")
+    recompute()
+    declare(Post, get_queryset=lambda self: 1 / 0)
+    with pytest.raises(CommandError):
+        call_command("recompute_recommendations", "testapp.Post", changed=True, verbosity=0)
+    assert outcomes(editor, INDEX) == ["failed"]
 
 
 def test_only_unfinished_runs_are_probed(editor, monkeypatch):

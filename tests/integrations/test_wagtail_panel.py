@@ -22,7 +22,7 @@ SCRIPT = {"headers": {"X-Score-Panel": "1"}}
 
 
 class BakeryRecommender(PlainRecommender):
-    features = [Words("title", "breadpage__introduction", "storypage__body")]
+    features = [Words("title", "storypage__body"), Words("breadpage__introduction")]
 
     def get_queryset(self):
         return public_pages(Page).type(BreadPage, StoryPage, ShopPage).specific()
@@ -90,8 +90,8 @@ def test_an_editor_pins_and_blocks_beside_unsaved_edits(live_server, site, edito
     rows = page.locator(".rec-row")
     expect(rows).to_contain_text(["Dark rye history", "Spelt loaf"])
     expect(rows.first).to_contain_text("Story page")
-    expect(rows.last.locator(".rec-parts")).to_contain_text("(title, introduction, body)")
     expect(rows.last.locator(".rec-parts")).to_contain_text("loaf")
+    expect(rows.last).to_contain_text("Words (introduction)")
     page.get_by_role("button", name="Block: Spelt").dblclick()
     search = page.get_by_label("Pin or block another")
     search.press_sequentially("shop /?[")  # The editor's own shortcuts.
