@@ -5,8 +5,8 @@
 #   VENV=.venv-5.2      where the virtual environment lives
 #   DATABASE_URL=...    postgres://... or mysql://... in place of SQLite
 #   PORT=8001           where the demo listens
-#   ARGS="-k tags"      passed on by bench and by the parts of test: test-app, test-example
-#                       and test-integrations
+#   ARGS="-k tags"      passed on by bench and by the parts of test: test-app, test-example,
+#                       test-integrations and test-shop
 
 PYTHON ?= python3
 DJANGO ?=
@@ -23,7 +23,7 @@ GROUP := $(VENV)/.group-
 DRIVER := $(if $(filter postgres% pgsql%,$(DATABASE_URL)),$(GROUP)postgresql) \
           $(if $(filter mysql%,$(DATABASE_URL)),$(GROUP)mysql)
 
-.PHONY: demo test test-app test-example test-integrations lint bench
+.PHONY: demo test test-app test-example test-integrations test-shop lint bench
 .NOTPARALLEL:
 
 demo: $(GROUP)example $(DRIVER)
@@ -37,13 +37,13 @@ demo: $(GROUP)example $(DRIVER)
 	@echo
 	$(MANAGE) serve_demo 127.0.0.1:$(PORT)
 
-test: test-app test-example test-integrations
+test: test-app test-example test-integrations test-shop
 
 test-app: $(GROUP)test $(DRIVER)
 	$(BIN)/pytest $(ARGS)
 
 # Each is a Django project of its own, so it needs a process of its own.
-test-example test-integrations: test-%: $(GROUP)test $(DRIVER)
+test-example test-integrations test-shop: test-%: $(GROUP)test $(DRIVER)
 	$(BIN)/pytest tests/$* $(ARGS)
 
 lint: $(GROUP)test $(GROUP)lint $(DRIVER)

@@ -18,7 +18,8 @@ from django_jaccard_rec.tracking.references import linked_models, old_keys_probl
 def check_databases(**kwargs: Any) -> list[checks.CheckMessage]:
     errors: list[checks.CheckMessage] = []
     hint = "Route jaccard_rec, contenttypes, the user model and your items to one database."
-    for model in dict.fromkeys([ContentType, get_user_model(), *linkable_models()]):
+    joined: list[Any] = [ContentType, get_user_model(), *linkable_models()]
+    for model in dict.fromkeys(joined):
         if problem := routing_problem(model):
             errors.append(checks.Error(problem, hint=hint, obj=model, id="jaccard_rec.E020"))
     if problem := vendor_problem():

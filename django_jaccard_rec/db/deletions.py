@@ -79,8 +79,8 @@ def _calls(collector: Any) -> dict[Listener, Rows]:
         for listener in _listeners.get(model._meta.concrete_model, ()):
             if (columns := listener.columns) not in read:
                 read[columns] = set(_values(model, doomed, columns, collector.using))
-            if read[columns]:
-                calls.setdefault(listener, set()).update(read[columns])
+            if rows := read[columns]:
+                calls[listener] = calls[listener] | rows if listener in calls else rows
     return calls
 
 

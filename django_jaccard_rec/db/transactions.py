@@ -54,7 +54,8 @@ def lock_item(model: type[Model], key: Key, using: str, *, alone: bool = True) -
     Writers to the item take turns, unless they need not be `alone` and the database allows it.
     """
     connection, root = connections[using], root_model(model)
-    item = QuerySet(root, using=using).filter(pk=key).order_by().values_list("pk", flat=True)
+    rows: QuerySet[Any] = QuerySet(root, using=using)
+    item = rows.filter(pk=key).order_by().values_list("pk", flat=True)
     # On MySQL, adding back a deleted link locks its neighbours in the index: the item's others.
     if alone or connection.vendor != "postgresql":
         return key in list(locked(item))

@@ -12,9 +12,18 @@ from django_jaccard_rec.models.fields import ExactCharField
 _ROLES = {"item": "column", "source": "source_column"}
 
 
+def _columns() -> dict[str, Any]:
+    return {
+        "int": models.BigIntegerField(editable=False, null=True),
+        "uuid": models.UUIDField(editable=False, null=True),
+        "text": ExactCharField(editable=False, max_length=255, null=True),
+    }
+
+
 def _typed(content_type: Any, text: str) -> tuple[Any, Any]:
     try:
-        kind = key_kind(installed.get_model(content_type.app_label, content_type.model))
+        model: Any = installed.get_model(content_type.app_label, content_type.model)
+        kind = key_kind(model)
         return kind, kind.parse(text)
     except (LookupError, ImproperlyConfigured, ValueError):
         return TEXT, text  # Its model is gone, or has another key by now. `move_links` mends that.
@@ -52,11 +61,7 @@ class Migration(migrations.Migration):
         *(
             migrations.AddField("override", f"{role}_{kind}", field)
             for role in ("object", "source")
-            for kind, field in [
-                ("int", models.BigIntegerField(editable=False, null=True)),
-                ("uuid", models.UUIDField(editable=False, null=True)),
-                ("text", ExactCharField(editable=False, max_length=255, null=True)),
-            ]
+            for kind, field in _columns().items()
         ),
         *(
             migrations.AddIndex(

@@ -6,7 +6,7 @@ before it read the data. So no change is lost, and nobody waits for a row that a
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from django.db import connections, router, transaction
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 # Past this many, reading every item again is as quick as reading them one by one.
 MOST_KEYS = 200
 ANY_ITEM = ""  # In place of a key: any item may have changed.
-_IDS_PER_QUERY = 900
+_VALUES_PER_QUERY = 900
 
 _loads: WeakValueDictionary[object, Callable[[], None]] = WeakValueDictionary()
 
@@ -81,8 +81,11 @@ def record_changes(changed: Mapping["Recommender", Collection[Key]]) -> None:
     rows = [(model, name, key, now) for model, name, keys in groups for key in keys]
     with transaction.atomic(using=using, savepoint=False):
         if can_delete_freely(using):
-            older = [{"model_id": [m], "name": [name], "key": keys} for m, name, keys in groups]
-            delete_unlocked(Change, older, using)  # type: ignore[arg-type]
+            older: list[Any] = [
+                {"model_id": [m], "name": [name], "key": keys} for m, name, keys in groups
+            ]
+            for some in chunks(older, _VALUES_PER_QUERY // (MOST_KEYS + 2)):
+                delete_unlocked(Change, some, using)
         insert_rows(Change, ["model", "name", "key", "created"], rows, using=using)
         for each in texts:
             refresh_on_commit(each.label, using)
@@ -120,7 +123,7 @@ def clear_changes(ids: Collection[int], using: str) -> None:
     """Forget changes that a run has dealt with. One that a writer is replacing is left to it."""
     _loads.clear()
     with transaction.atomic(using=using, savepoint=False):
-        for chunk in chunks(ids, _IDS_PER_QUERY):
+        for chunk in chunks(ids, _VALUES_PER_QUERY):
             delete_unlocked(Change, [{"id": chunk}], using)
 
 

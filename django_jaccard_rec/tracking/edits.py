@@ -45,8 +45,7 @@ def item_fields(recommender: Recommender) -> Fields:
         read: Fields = frozenset().union(*map(stored_in, firsts))
         if any(_may_read_anything(feature, recommender) for feature in recommender.features):
             return read | every
-        sql = _sql_behind_queryset(recommender)
-        return read | {f for f in every if re.search(rf"\b{re.escape(f.column or '')}\b", sql)}
+        return read | named_by_queryset(recommender, model)
     return every
 
 
@@ -55,8 +54,24 @@ def _may_read_anything(feature: Any, recommender: Recommender) -> bool:
     return not is_ours and not feature.paths(recommender)
 
 
-def _sql_behind_queryset(recommender: Recommender) -> str:
-    """That of `get_queryset()`, and of any queries that it runs to build itself."""
+def named_by_queryset(recommender: Recommender, table: type[Model]) -> Fields:
+    """The fields of a model that `get_queryset()` may filter on."""
+    words = _words_behind_queryset(recommender)
+    fields: Any = table._meta.concrete_fields
+    return frozenset(
+        field
+        for field in fields
+        if words.issuperset(_words(f"{field.model._meta.db_table} {field.column}"))
+    )
+
+
+def _words(sql: str) -> list[str]:
+    return re.findall(r"\w+", sql.lower())
+
+
+@cache
+def _words_behind_queryset(recommender: Recommender) -> frozenset[str]:
+    """Those in its SQL, and in any queries that it runs to build itself."""
     using, statements = router.db_for_write(recommender.model), []
 
     def note(execute: Any, sql: str, *arguments: Any) -> Any:
@@ -67,7 +82,7 @@ def _sql_behind_queryset(recommender: Recommender) -> str:
         prepare_to_write(recommender.model, using)
         with connections[using].execute_wrapper(note):
             items = public_items(recommender).order_by().values("pk")
-    return " ".join([*statements, str(items.query)])
+    return frozenset(_words(" ".join([*statements, str(items.query)])))
 
 
 def written_by(model: type[Model], fields: Fields, update_fields: Any) -> list[str]:
@@ -84,7 +99,8 @@ def stored_values(instance: Model, names: Collection[str], using: str) -> dict[s
     """What the row holds before a save. Locked, so that the save overwrites exactly this."""
     model = instance._meta.model
     prepare_to_write(model, using)
-    row = QuerySet(model, using=using).filter(pk=instance.pk).order_by().values(*names)
+    rows: QuerySet[Any] = QuerySet(model, using=using)
+    row: Any = rows.filter(pk=instance.pk).order_by().values(*names)
     return next(iter(locked(row)), {})
 
 

@@ -118,7 +118,8 @@ def _references(root: type[Model]) -> list[tuple[QuerySet[Any], str]]:
 
 
 def _suspects(root: type[Model]) -> set[Key]:
-    items, keys = all_rows(root), set()
+    items = all_rows(root)
+    keys: set[Key] = set()
     for rows, column in _references(root):
         # Within one database, living objects' keys need not be fetched only to be cleared.
         if rows.db == items.db:

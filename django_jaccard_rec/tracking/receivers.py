@@ -10,13 +10,10 @@ from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.db import connections, router
 from django.db.models import Model
-from django.db.models.signals import m2m_changed, post_migrate, post_save, pre_save
+from django.db.models.signals import m2m_changed, post_save, pre_save
 
 from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
 from django_jaccard_rec.db.keys import Key, root_model
-from django_jaccard_rec.db.routing import home
-from django_jaccard_rec.db.schema import is_migrated
-from django_jaccard_rec.models import Dismissal, Favourite, Tag, TaggedItem, Visit
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import recommenders
 from django_jaccard_rec.tracking.changes import (
@@ -25,11 +22,15 @@ from django_jaccard_rec.tracking.changes import (
     record_any_change,
     record_change,
     record_changes,
-    record_loading,
-    record_unseen_writes,
     share_rows,
 )
-from django_jaccard_rec.tracking.edits import is_altered, item_fields, stored_values, written_by
+from django_jaccard_rec.tracking.edits import (
+    is_altered,
+    item_fields,
+    stored_values,
+    written_by,
+)
+from django_jaccard_rec.tracking.indirect import connect_indirect
 from django_jaccard_rec.tracking.related_rows import RelatedRows, related_rows
 
 # By the class that a save is sent under.
@@ -53,9 +54,7 @@ def connect_triggers(recommender: Recommender) -> None:
         if rows.through:
             links = _Links(root, rows.is_first_step)
             m2m_changed.connect(links, rows.through, weak=False, dispatch_uid=links)
-    for sender in (*_watched, user, Tag, TaggedItem, Favourite, Dismissal, Visit):
-        post_save.connect(_loaded, sender)
-    post_migrate.connect(_migrated, apps.get_app_config("jaccard_rec"))
+    connect_indirect(_watched)
 
 
 def _watch_saves(model: type[Model], rows: RelatedRows | None = None) -> None:
@@ -107,8 +106,8 @@ def _after_save(
         ) and rows not in reached:
             reached.add(rows)
             keys = set(_items_of_saved(rows, instance, before if moved else None))
-            if recommender := recommenders.get((rows.model, rows.name)):
-                changed[recommender] |= _unless_relinking(rows, keys)
+            if reader := recommenders.get((rows.model, rows.name)):
+                changed[reader] |= _unless_relinking(rows, keys)
     record_changes(changed)
 
 
@@ -169,14 +168,3 @@ class _Links:
         else:
             keys = {*([instance.pk] if own_end else []), *(pk_set if other_end else [])}
             record_change(self.model, keys)
-
-
-def _migrated(using: str, plan: Any = None, **kwargs: Any) -> None:
-    """A migration's models send none of our signals, so it may have changed anything."""
-    if plan and using == home() and is_migrated(using):
-        record_unseen_writes()
-
-
-def _loaded(raw: bool, using: str, **kwargs: Any) -> None:
-    if raw and using == home():
-        record_loading()

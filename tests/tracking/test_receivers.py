@@ -168,6 +168,19 @@ def test_deactivating_a_user_is_a_change_and_logging_in_is_not(client):
     assert edit(user, is_active=False) == edit(user, ["is_active"], is_active=True) == [ANY_ITEM]
 
 
+def test_a_table_that_get_queryset_filters_on_starts_a_task(
+    track, settings, django_capture_on_commit_callbacks
+):
+    def tasks_after(**options):
+        with django_capture_on_commit_callbacks() as callbacks:
+            category.save(**options)
+        return len(callbacks)
+
+    settings.JACCARD_REC_REFRESH_DELAY, category = 10, Category.objects.create()
+    track(Post, get_queryset=lambda self: Post.objects.filter(category__published=True))
+    assert (tasks_after(update_fields=["title"]), tasks_after()) == (0, 1)
+
+
 def test_a_visit_is_no_change(post):
     Visit.objects.create(content_type_id=type_id(Post), object_int=post.pk, visit=1)
     assert take_changes() == []

@@ -12,12 +12,12 @@ class Everything(PlainRecommender):
 
 @register(Recipe, Spice)
 class ByTagName(Everything):
-    features = [Values("tags__name")]
+    features = [Values("tags__name", named=True)]
 
 
 @register(Tool)
 class ByTag(Everything):
-    features = [Values("tags")]
+    features = [Values("tags", named=True)]
 
 
 @register(Film)
