@@ -5,7 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+# tests/shop runs the shop guide, in a project that has django-oscar.
+PAGES = [
+    CHECKOUT / "README.md",
+    *sorted(set(CHECKOUT.glob("docs/**/*.md")) - {CHECKOUT / "docs/shop.md"}),
+]
 SETTINGS = "mysite/settings.py"
 
 _FENCE = re.compile(r"^```(python|django|jinja)\n(.*?)^```$", re.M | re.S)
