@@ -60,7 +60,9 @@ def _plain_fields(items: QuerySet[Any], columns: Sequence[Any]) -> list[Any] | N
     if not internals.is_plain(items):
         return None
     own = {field.name: field for field in items.model._meta.concrete_fields} if columns else {}
-    fields = [own.get(column.name) if type(column) is F else None for column in columns]
+    fields = [
+        own.get(getattr(column, "name", "")) if type(column) is F else None for column in columns
+    ]
     return None if None in fields else fields
 
 

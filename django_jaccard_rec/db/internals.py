@@ -30,7 +30,7 @@ _LOADING_OPTIONS = (
 
 def is_plain(items: Any) -> bool:
     """Whether a QuerySet only filters one table, and loads whole objects in the usual way."""
-    if not IS_CHECKED or (usual := _usual_options(type(items), items.model)) is None:
+    if not IS_CHECKED or (usual := _usual_options(items.__class__, items.model)) is None:
         return False
     query = items.query
     return (
@@ -59,7 +59,7 @@ def plain_rows(
     compiler = items.query.get_compiler(items.db)
     columns, converters = _columns(compiler, fields)
     rows = _rows(compiler, columns, keys, limit)
-    return compiler.apply_converters(rows, converters) if converters else rows  # type: ignore[no-any-return]
+    return compiler.apply_converters(rows, converters) if converters else rows
 
 
 def search_by_last_condition(items: Any) -> None:
@@ -67,7 +67,7 @@ def search_by_last_condition(items: Any) -> None:
     if IS_CHECKED and connections[items.db].vendor == "sqlite":
         where = items.query.where
         *earlier, last = where.children
-        where.children = [_unindexed_class(type(where))(earlier), last]
+        where.children = [_unindexed_class(where.__class__)(earlier), last]
 
 
 def filters_on_window(items: Any) -> bool:

@@ -83,7 +83,8 @@ class Subject:
     def _shared(
         self, keys: Sequence[Key], entries: Entries, for_staff: bool
     ) -> list[dict[Key, Shared]]:
-        own, target, shared = self.recommender, self.target, []
+        own, target = self.recommender, self.target
+        shared: list[dict[Key, Shared]] = []
         places = {key: place for place, key in enumerate(entries.keys) if key in keys}
         noted = {key: entries.shared_words(place) for key, place in places.items()}
         parts = [entries.parts(place) for place in places.values()]

@@ -120,7 +120,8 @@ def _path(reader: Reader, column: Any) -> list[Any]:
 
 def _aliased(reader: Reader, items: QuerySet[Any] | None = None) -> QuerySet[Any]:
     columns = {f"_rec_{name}": column for name, column in reader.partition_columns.items()}
-    return (reader.items if items is None else items).alias(**columns)
+    aliased: QuerySet[Any] = (reader.items if items is None else items).alias(**columns)
+    return aliased
 
 
 def _matching(reader: Reader, partition: Partition) -> Q:

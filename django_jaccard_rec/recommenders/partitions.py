@@ -33,7 +33,8 @@ class ImpliedPartitions(Value):
         return {}
 
     def attach(self, items: QuerySet[Any]) -> QuerySet[Any]:
-        return items.alias(**{_ALIAS: self})
+        attached: QuerySet[Any] = items.alias(**{_ALIAS: self})
+        return attached
 
 
 def implied_partitions(items: QuerySet[Any]) -> ImpliedPartitions | None:

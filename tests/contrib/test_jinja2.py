@@ -2,7 +2,7 @@ import pytest
 from jinja2 import Environment, TemplateSyntaxError
 
 from tests.factories import UserFactory
-from tests.reading.helpers import change, favourites
+from tests.reading.helpers import change, crowd, favourites, recompute
 
 EXTENSIONS = ["django_jaccard_rec.contrib.jinja2.RecommendationsExtension"]
 
@@ -43,6 +43,14 @@ def test_the_other_tags(posts, request_, django_assert_num_queries):
     source = "{% prefetch_related_items ps %}{% for p in ps %}{% related_items p %}{% endfor %}"
     with django_assert_num_queries(2):
         assert jinja(source).render(ps=posts).count("<li") == 20
+
+
+def test_history_and_popular_items(posts):
+    crowd(posts[4])
+    recompute()
+    source = '{% recommended_from keys model="testapp.Post" count=1 reasons=True %}'
+    assert "Because you read “p0”." in jinja(source).render(keys=[posts[0].pk])
+    assert ">p4</a>" in jinja('{% popular_items "testapp.Post" days=7 %}').render()
 
 
 def test_a_malformed_tag_is_a_syntax_error():

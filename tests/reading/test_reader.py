@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.views.generic import DetailView
 
 from django_jaccard_rec.features import Tags, Values
 from django_jaccard_rec.recommenders import PlainRecommender
@@ -18,6 +19,7 @@ from django_jaccard_rec.shortcuts import (
     related_items,
     score_unsaved,
 )
+from django_jaccard_rec.views import RelatedItemsMixin
 from tests.factories import PostFactory, UserFactory
 from tests.queries import statements
 from tests.reading.helpers import change, crowd, favourites, hide, recompute, sources, tagged
@@ -116,6 +118,21 @@ def test_rerank_can_drop_items_but_not_add_or_repeat_them(posts, declare):
     declare(Post, rerank=lambda self, items, user: items.sort(key=str))
     with pytest.raises(ImproperlyConfigured, match=r"rerank\(\) must return items, not None"):
         related_items(posts[0])
+
+
+def test_a_named_list_has_its_own_pins_template_and_mixin(posts, declare, render, settings, rf):
+    declare(Post, name="picks")
+    pin(posts[0], posts[4], name="picks")
+    templates = {"jaccard_rec/related_items_picks.html": "{{ name }}: {{ items|join:',' }}"}
+    loaders = [("django.template.loaders.locmem.Loader", templates)]
+    settings.TEMPLATES = [
+        {"BACKEND": settings.TEMPLATES[0]["BACKEND"], "OPTIONS": {"loaders": loaders}}
+    ]
+    assert render('{% related_items p name="picks" %}', p=posts[0]) == "picks: p4"
+    assert related_items(posts[0]) == posts[1:]
+    options = {"model": Post, "related_items_name": "picks"}
+    view = type("View", (RelatedItemsMixin, DetailView), options).as_view()
+    assert view(rf.get("/"), pk=posts[0].pk).context_data["related_items"] == [posts[4]]
 
 
 def test_a_named_list_is_read_by_every_shortcut_and_tag(declare, render):
