@@ -12,6 +12,7 @@ import django
 from django.core.exceptions import EmptyResultSet, FullResultSet
 from django.db import connections
 from django.db.models import QuerySet
+from django.db.models.lookups import Exact
 from django.db.models.sql import Query
 
 from django_jaccard_rec.db.keys import Key, KeyIn
@@ -76,13 +77,16 @@ def filters_on_window(items: Any) -> bool:
 
 
 def fixed_fields(items: Any) -> Iterator[Any]:
-    """Some of the fields that a QuerySet's filters hold to one value."""
-    nodes = [items.query.where] if IS_CHECKED else []
+    """Some of the model's own fields that a QuerySet's filters hold to one value."""
+    nodes: list[Any] = [getattr(items.query, "where", None)]
     for node in nodes:
-        if getattr(node, "connector", None) == "AND" and not node.negated:
-            nodes += node.children
-        elif getattr(node, "lookup_name", None) == "exact" and node.rhs_is_direct_value():
-            yield getattr(node.lhs, "target", None)
+        if getattr(node, "connector", None) == "AND" and not getattr(node, "negated", True):
+            nodes += getattr(node, "children", ())
+        elif isinstance(node, Exact) and not hasattr(node.rhs, "resolve_expression"):
+            field = getattr(node.lhs, "target", None)
+            # A join back to the same table has another alias.
+            if field and getattr(node.lhs, "alias", None) == field.model._meta.db_table:
+                yield field
 
 
 @cache

@@ -76,7 +76,7 @@ class Explanation:
             return gettext("Picked by the editors.")
         largest = max(self.parts, key=attrgetter("score"), default=None)
         if self.source == Source.POPULAR or (largest and largest.kind == "popularity"):
-            return gettext("Popular with readers.")
+            return gettext("A popular choice.") if self.verb else gettext("Popular with readers.")
         if self.because:
             titles = [gettext("“%(title)s”") % {"title": item} for item in self.because]
             return self._because() % {"items": listed(titles), "verb": self.verb}

@@ -49,7 +49,8 @@ class Subject:
     def explanations(
         self, ranking: Ranking, owned: OwnedList | None = None
     ) -> dict[Key, Explanation]:
-        found = {key: Explanation(source=source.value) for key, (source, _) in ranking.items()}
+        verb = self.target.fans.verb
+        found = {key: Explanation(source=s.value, verb=verb) for key, (s, _) in ranking.items()}
         scored = [key for key, (_, score) in ranking.items() if score]
         if not scored:
             return found
@@ -76,7 +77,7 @@ class Subject:
                 score=score,
                 parts=parts,
                 because=tuple(because.get(key, ())),
-                verb=self.target.fans.verb,
+                verb=verb,
             )
         return found
 

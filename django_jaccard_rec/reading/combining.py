@@ -38,7 +38,7 @@ def combined(
 def refill(reader: Reader, lists: Iterable[tuple[Draft, Ranking]]) -> None:
     """Replace the entries that the reader cannot be shown with those of their own lists.
 
-    A list that is short because little is alike stays short. At most three queries.
+    A list that is short because little is alike stays short. The queries are constant.
     """
     recommender, short = reader.recommender, []
     for draft, ranking in lists:

@@ -111,7 +111,7 @@ def _fixed(reader: Reader, *querysets: QuerySet[Any]) -> set[str]:
     """The columns that filters are seen to hold to one value, which saves asking the database."""
     fields = {field for items in querysets for field in fixed_fields(items)}
     paths = {name: _path(reader, column) for name, column in reader.partition_columns.items()}
-    return {name for name, path in paths.items() if path and path[-1] in fields}
+    return {name for name, path in paths.items() if len(path) == 1 and path[0] in fields}
 
 
 def _path(reader: Reader, column: Any) -> list[Any]:

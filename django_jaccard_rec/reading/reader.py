@@ -108,28 +108,28 @@ class Reader:
         return len(draft.found) < self.count
 
     def fill(self, lists: Sequence[tuple[Draft, Ranking]]) -> None:
-        """Add to each draft the best of its ranking that it admits, in one query."""
-        wanted = [[key for key in ranking if key not in draft.excluded] for draft, ranking in lists]
+        """Add to each draft the best of its ranking that it admits, in one query as a rule."""
         if len(lists) == 1 and not self.columns:
-            loaded: Mapping[Key, Any] = load(self.items, wanted[0], self.room(lists[0][0]))
-        else:
-            self.load(chain(*wanted))
-            loaded = self._loaded
-        for (draft, ranking), keys in zip(lists, wanted, strict=True):
-            room = self.room(draft)
-            for key in keys:
-                if not room:
-                    break
-                item, place = loaded.get(key), self._places.get(key, _ANYWHERE)
-                if item is not None and draft.admits(place):
-                    draft.found.append(with_score(item, *ranking[key]))
-                    draft.excluded.add(key)
-                    if place.group:
-                        draft.groups.add(place.group)
-                    room -= 1
+            ((draft, ranking),) = lists
+            keys, room = [key for key in ranking if key not in draft.excluded], self.room(draft)
+            self._take(draft, ranking, keys, load(self.items, keys, room), room)
+            return
+        heads = [[*self.likely(draft, ranking)] for draft, ranking in lists]
+        self.load(chain(*heads))
+        rest = []
+        for (draft, ranking), keys in zip(lists, heads, strict=True):
+            if left := self._take(draft, ranking, keys, self._loaded, self.room(draft)):
+                rest.append((draft, ranking, [k for k in ranking if k not in draft.excluded], left))
+        self.load(key for _, _, keys, _ in rest for key in keys)
+        for draft, ranking, keys, left in rest:
+            self._take(draft, ranking, keys, self._loaded, left)
+
+    def likely(self, draft: Draft, ranking: Ranking) -> Iterable[Key]:
+        """The keys that fill the draft unless most are hidden, and so are worth loading first."""
+        return islice((key for key in ranking if key not in draft.excluded), 2 * self.room(draft))
 
     def fill_from_many(self, lists: Sequence[tuple[Draft, Ranking]]) -> None:
-        """`fill`, for rankings too long to load whole. At most two queries."""
+        """`fill`, for rankings too long to load whole. Two queries as a rule."""
         if (len(lists) > 1 or self.columns) and sum(len(each) for _, each in lists) > _FEW:
             places = self.places({key for _, ranking in lists for key in ranking}, self.items)
             lists = [(draft, self._best(draft, ranking, places)) for draft, ranking in lists]
@@ -149,6 +149,22 @@ class Reader:
         # Only what it was given, each once: anything else might be hidden.
         kept = [others.pop(item.pk) for item in ordered if item.pk in others]
         return [*pins, *kept][: self.count]
+
+    def _take(
+        self, draft: Draft, ranking: Ranking, keys: list[Key], loaded: Mapping[Key, Any], room: int
+    ) -> int:
+        """Returns how much of `room` is left."""
+        for key in keys:
+            if not room:
+                break
+            item, place = loaded.get(key), self._places.get(key, _ANYWHERE)
+            if item is not None and draft.admits(place):
+                draft.found.append(with_score(item, *ranking[key]))
+                draft.excluded.add(key)
+                if place.group:
+                    draft.groups.add(place.group)
+                room -= 1
+        return room
 
     def _best(self, draft: Draft, ranking: Ranking, places: Mapping[Key, Place]) -> Ranking:
         firsts: dict[Any, Key] = {}

@@ -111,7 +111,8 @@ def _lists(source: Recommender, reader: Reader, keys: Sequence[Key]) -> list[lis
     stored = item_lists(source, reader.recommender.model, keys)
     rankings = [stored[key].ranking(Source.SIMILAR) for key in keys]
     if reader.columns and reader.recommender is source:
-        reader.load(chain(keys, *rankings))  # The owners' places come at no extra query.
+        # So the owners' places come at no extra query.
+        reader.load(chain(keys, *(reader.likely(Draft(), ranking) for ranking in rankings)))
     drafts = _drafts(source, reader, keys)
     for key, draft in zip(keys, drafts, strict=True):
         draft.excluded.update(stored[key].blocks)

@@ -162,6 +162,7 @@ def test_shared_fans_are_counted_with_the_sites_own_verb(declare):
     Like.objects.bulk_create(Like(user=user, post=post) for user in users for post in posts)
     recompute()
     assert str(explain(*posts)) == "3 people bought both."
+    assert str(explain(None, posts[0])) == "A popular choice."
 
 
 def test_an_item_listed_for_its_popularity_says_so(declare):
