@@ -82,7 +82,8 @@ def test_publishing_refreshes_and_a_draft_does_not(home, loaf):
 def test_a_tag_is_marked_after_it_is_written(loaf):
     loaf.tags.set(["rye"])
     # Wagtail saves the page first, so a refresh could come between that and this.
-    with marks(ArticlePage, loaf, queries=3):
+    # Two tags are deleted, each noted for two recommenders, and then one is added.
+    with marks(ArticlePage, loaf, queries=5):
         loaf.tagged_items.commit()
 
 
