@@ -8,6 +8,7 @@ from django.db.models import Model
 
 from django_jaccard_rec.db.paths import fields_along, is_same_object
 from django_jaccard_rec.explanations.results import Part
+from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.panel.rows import Row
 
 _STEPS = 1000  # Three decimals are shown.
@@ -22,6 +23,15 @@ class Bar:
     width: str  # A percentage. Text, so that no locale gives it a comma.
     terms: Sequence[str]
     more_terms: int
+
+    @property
+    def is_indirect(self) -> bool:
+        """Visits and orders also link two items through a third."""
+        return (
+            isinstance(self.part.feature, BehaviourFeature)
+            and self.score > 0
+            and not self.part.count
+        )
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ def texts(node, selector):
 
 
 def section(client, obj, name=RELATED, **query):
-    return parse(client.get(scores_url(obj), query)).css_first(f"#{name}")
+    page = parse(client.get(scores_url(obj), query))
+    assert not page.css(".rec-error")
+    return page.css_first(f"#{name}")
 
 
 def rows(section):

@@ -195,6 +195,6 @@ def test_queries_do_not_grow_with_the_data(admin_client):
             favourites(UserFactory(), post, tagged("a", title="Bread"))
         recompute()
         for url in urls:
-            parse(admin_client.get(url))
+            assert not parse(admin_client.get(url)).css(".rec-error")
         counts.append([len(statements(lambda url=url: admin_client.get(url))) for url in urls])
     assert counts[0] == counts[1]

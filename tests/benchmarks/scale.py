@@ -86,7 +86,9 @@ def time_admin():
         return reverse(f"admin:jaccard_rec_{name}", args=arguments)
 
     def get(address):
-        assert client.get(address).status_code == 200, address
+        response = client.get(address)
+        assert response.status_code == 200, address
+        assert "cannot be shown" not in response.text, address
 
     client = Client()
     client.force_login(

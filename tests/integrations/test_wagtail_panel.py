@@ -153,7 +153,7 @@ def test_queries_do_not_grow_with_the_list(site, editor):
         for number in range(more):
             add(site.breads, BreadPage, f"Rye loaf {more}{number}")
         recompute(Page)
-        client.get(url(site.rye), **SCRIPT)
+        assert f"Rye loaf {more}0" in client.get(url(site.rye), **SCRIPT).text
         counts.append(len(statements(lambda: client.get(url(site.rye), **SCRIPT))))
     assert counts[0] == counts[1]
 
