@@ -22,8 +22,7 @@ def marks(model, *objs, queries=1):
     earlier = list(Change.objects.values_list("pk", flat=True))
     with CaptureQueriesContext(connection) as captured:
         yield
-    assert (
-        sum("INSERT" in q["sql"] and Change._meta.db_table in q["sql"] for q in captured) == queries
-    )
+    inserts = [q for q in captured if "INSERT" in q["sql"] and Change._meta.db_table in q["sql"]]
+    assert len(inserts) == queries, len(inserts)
     new = Change.objects.filter(model=type_id(model)).exclude(pk__in=earlier)
     assert set(new.values_list("key", flat=True)) == {str(obj.pk) for obj in objs}
