@@ -47,10 +47,11 @@ class Scoring:
     neighbours: int | None = 200
     vote_power: float = 1.3
     neighbour_damping: float = 0.25
-    popularity_damping: float = 0.15
+    popularity_damping: float = 0.1
     likeness: float = 0.8
+    reverse_likeness: float = 0.5
     likeness_popularity: float = 0.2
-    likeness_rarity: float = 0.3
+    likeness_rarity: float = 0.15
     # Caps that keep awkward data from taking quadratic time.
     max_words: int | None = 256
     max_common_terms: int | None = 12

@@ -40,9 +40,6 @@ class RelatedSpace:
             support = items.support[same.things]
             self._weights.append(weight * support / (support + _HALF_TRUSTED))
 
-    def __getattr__(self, name):
-        return getattr(self.content, name)
-
     def evidence(self, lists: Lists) -> Sequence[bytes] | None:
         return self.content.evidence(lists)
 

@@ -9,15 +9,17 @@ import numpy as np
 from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.histories import DAY, Histories
 from django_jaccard_rec.engine.holdout import (
-    filled_table,
+    Split,
     following,
     padded,
     recommendations,
+    split_by_time,
     split_favourites,
     split_groups,
 )
 from django_jaccard_rec.engine.next_items import NextItems
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates
+from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.users import Favourites, UserSpace
@@ -25,6 +27,7 @@ from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.scoring import Scoring
 
 _Value = TypeVar("_Value")
+Relate = Callable[[Favourites], RelatedSpace]
 
 # The first of each is the default.
 CHOICES: dict[str, tuple[Any, ...]] = {
@@ -87,46 +90,59 @@ def from_groups(
     return {"history_fading": fading_with[order_matters], "order_matters": order_matters}
 
 
-def from_favourites(
-    histories: Histories,
-    same: SameItems,
-    scoring: Scoring,
-    related: Callable[[Favourites], RelatedSpace],
-    threads: int,
-) -> dict[str, Any]:
-    """`half_life` and `popularity_prior`, as far as there are enough favourites to tell."""
-    rng, last, count = np.random.default_rng(0), histories.last_times(), len(same.things)
-    users = rng.permutation(np.flatnonzero(histories.sets.lengths() > 1))
-    if len(users) < _FEWEST_USERS or None not in (scoring.half_life, scoring.popularity_prior):
-        return {}
-    days_idle = (last.max() - last[users]) // DAY
-    users = np.sort(users[days_idle.argsort(kind="stable")[:_MOST_USERS]])
-    split = split_favourites(histories, users, 0.2, rng, newest=True)
-    known, nothing = Favourites(split.known, same, scoring), Sets.empty(len(last))
-    space, table = UserSpace(known, nothing, scoring), RelatedTable.for_items(users[:0], count, 1)
+def _recalls(
+    split: Split, known: Favourites, scoring: Scoring, related: Relate, threads: int
+) -> Callable[..., Array]:
+    """A function from changes to `scoring` to each user's recall."""
+    things = known.same.things
+    space = UserSpace(known, Sets.empty(known.counted.sets.row_count), scoring)
+    lists = RelatedLists.blank(lambda: related(known), len(things), _LENGTH, threads)
 
     def recalls(**changes: Any) -> Array:
-        space.rescore(replace(scoring, **changes))
-        return split.recalls(recommendations(space, users, table, _LENGTH, threads), same.things)
+        if changes:
+            space.rescore(replace(scoring, **changes))
+        return split.recalls(recommendations(space, split.owners, lists, _LENGTH, threads), things)
 
-    half_lives, found = _open(scoring, "half_life"), {}
-    if histories.ages(last.max()).max() < min(CHOICES["half_life"]):
-        half_lives = half_lives[:1]
-    half_life, by_votes = _best(
-        half_lives, lambda days: recalls(half_life=days, likeness=0, popularity_prior=0)
+    return recalls
+
+
+def half_life_of(
+    favourites: Histories, same: SameItems, scoring: Scoring, related: Relate, threads: int
+) -> dict[str, float]:
+    """The `half_life` with which votes best predict the latest days, if the times can tell."""
+    times, choices = favourites.times, CHOICES["half_life"]
+    if scoring.half_life is not None or not len(times) or np.ptp(times) < min(choices) * DAY:
+        return {}
+    share = min(max(_MOST_CASES / len(times), 0.1), 0.2)
+    split = split_by_time(favourites, share).sample(_MOST_USERS, np.random.default_rng(0))
+    if len(split.owners) < _FEWEST_USERS:
+        return {}
+    known, votes_only = Favourites(split.known, same, scoring), replace(scoring, likeness=0)
+    recalls = _recalls(split, known, votes_only, related, threads)
+    return {
+        "half_life": _best(choices, lambda days: recalls(half_life=days, popularity_prior=0))[0]
+    }
+
+
+def prior_of(
+    favourites: Histories, same: SameItems, scoring: Scoring, related: Relate, threads: int
+) -> dict[str, float]:
+    """The `popularity_prior` that best predicts users' newest favourites, if there are enough."""
+    rng, users = np.random.default_rng(0), np.flatnonzero(favourites.sets.lengths() > 1)
+    if len(users) < _FEWEST_USERS:
+        return {}
+    users = np.sort(rng.permutation(users)[:_MOST_USERS])
+    split = split_favourites(favourites, users, 0.2, rng, newest=True)
+    known, votes_only = Favourites(split.known, same, scoring), replace(scoring, likeness=0)
+    recalls, choices = (
+        _recalls(split, known, votes_only, related, threads),
+        CHOICES["popularity_prior"],
     )
-    if len(half_lives) > 1:
-        found["half_life"] = half_life
-    if scoring.popularity_prior is None:
-        found["popularity_prior"] = 0.0
-        popular = padded(np.full((len(users), _LENGTH), NOBODY), split.given, known.fans, same)
-        # Otherwise popularity has no chance, and the related lists below are not worth their cost.
-        if split.recalls(popular, same.things).mean() > by_votes.mean() / 2:
-            space.rescore(scoring)
-            needed = space.items_needed(users)
-            table = filled_table(needed, count, _LENGTH, lambda: related(known), threads)
-            found["popularity_prior"], _ = _best(
-                CHOICES["popularity_prior"],
-                lambda prior: recalls(half_life=half_life, popularity_prior=prior),
-            )
-    return found
+    popular = padded(np.full((len(users), _LENGTH), NOBODY), split.given, known.fans, same)
+    if split.recalls(popular, same.things).mean() <= recalls().mean() / 2:
+        # Popularity has no chance, so the related lists are not worth computing.
+        return {"popularity_prior": choices[0]}
+    best, _ = _best(
+        choices, lambda prior: recalls(likeness=scoring.likeness, popularity_prior=prior)
+    )
+    return {"popularity_prior": best}

@@ -1,14 +1,13 @@
 """Holding back the newest behaviour, and seeing whether lists made from the rest predict it."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.histories import Histories, rows_from, slices
 from django_jaccard_rec.engine.jit import kernel
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, add, select_best
+from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.users import UserSpace
@@ -60,6 +59,14 @@ def split_favourites(
     return Split(known, rows_from(known.sets, users), Sets(starts, sets.members[held]), users)
 
 
+def split_by_time(favourites: Histories, share: float) -> Split:
+    """Hold back the site's newest favourites. The cases are users who have older ones too."""
+    later = favourites.times > np.quantile(favourites.times, 1 - share)
+    known, wanted = favourites.keep(~later), favourites.sets.keep(later)
+    users = np.flatnonzero(known.sets.lengths() * wanted.lengths())
+    return Split(known, rows_from(known.sets, users), rows_from(wanted, users), users)
+
+
 def split_groups(groups: Histories, share: float, most: int, rng: np.random.Generator) -> Split:
     """Hold back the newest groups. Each item that follows others in them is a case."""
     count = groups.sets.row_count
@@ -74,20 +81,10 @@ def split_groups(groups: Histories, share: float, most: int, rng: np.random.Gene
 
 
 def recommendations(
-    space: UserSpace, users: Array, table: RelatedTable, length: int, threads: int
+    space: UserSpace, users: Array, related: RelatedLists, length: int, threads: int
 ) -> Array:
-    batches = space.recommend(users, table, length, threads, lambda _, lists: lists.rows)
+    batches = space.recommend(users, related, length, threads, lambda _, lists: lists.rows)
     return np.concatenate(list(batches))
-
-
-def filled_table(
-    items: Array, count: int, length: int, space: Callable[[], RelatedSpace], threads: int
-) -> RelatedTable:
-    """The related lists of some of `count` items. The space is built only if there are any."""
-    table = RelatedTable.for_items(items, count, length)
-    if len(items):
-        space().fill(table, threads)
-    return table
 
 
 def following(
@@ -116,7 +113,8 @@ def _follow(
         for at in range(first, end):
             line, weight = table.lines[histories.members[at]], fading ** (end - 1 - at)
             for place in range(table.rows.shape[1]):
-                if amount := weight * table.scores[line, place]:
+                amount = weight * table.scores[line, place]
+                if amount:
                     count = add(found, count, things[table.rows[line, place]], amount)
         for at in range(count):
             found.scores[at], found.totals[found.rows[at]] = found.totals[found.rows[at]], 0

@@ -9,16 +9,19 @@ import numpy as np
 from django_jaccard_rec.engine.histories import Histories, faded
 from django_jaccard_rec.engine.neighbours import UserIndex, in_steps, newest_fans
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists
+from django_jaccard_rec.engine.related_lists import RelatedLists, reconsidered
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.threads import in_batches
-from django_jaccard_rec.engine.voting import RelatedTable, VoteScratch, VotingData, vote
+from django_jaccard_rec.engine.voting import VoteScratch, VotingData, vote
 from django_jaccard_rec.scoring import Scoring
 
 _Result = TypeVar("_Result")
 
 # What others choose goes out of date sooner than what a user likes.
 _SHORTEST_OWN_HALF_LIFE = 365.0
+# Their shortlists are in memory together.
+_USERS_SHORTLISTED = 30_000
 
 
 class Favourites:
@@ -60,6 +63,8 @@ class UserSpace:
         own_scales = (at_least_one**-scoring.likeness_rarity / appeal)[same.things]
         popular = same.best(fans) if prior else np.empty(0, np.int64)
         bounds = same.partitions[popular].searchsorted(np.arange(self._partition_count() + 1))
+        reverse = scoring.likeness * scoring.reverse_likeness
+        self._reverse = reverse / (1 + scoring.likeness + prior + reverse)
         self._voting = VotingData(
             counted,
             self._own,
@@ -89,25 +94,63 @@ class UserSpace:
     def recommend(
         self,
         users: Array,
-        related: RelatedTable,
+        related: RelatedLists,
         length: int,
         threads: int,
         finish: Callable[[Lists, Lists], _Result],
     ) -> Iterator[_Result]:
         """Similar users and recommendations, in batches, passed through `finish` on its thread."""
-        voting, item_count = self._voting, len(self._favourites.fans)
-        parts = 3 if voting.prior else 2 if voting.likeness else 0
+        if not self._reverse:
+            yield from self._vote(users, related, length, length, threads, finish)
+            return
+        for start in range(0, len(users), _USERS_SHORTLISTED):
+            some = users[start : start + _USERS_SHORTLISTED]
+            yield from self._vote_and_reconsider(some, related, length, threads, finish)
+
+    def _vote_and_reconsider(
+        self,
+        users: Array,
+        related: RelatedLists,
+        length: int,
+        threads: int,
+        finish: Callable[[Lists, Lists], _Result],
+    ) -> Iterator[_Result]:
+        batches = list(self._vote(users, related, length, 2 * length, threads, lambda *both: both))
+        similar, shortlists = (
+            Lists(*map(np.concatenate, zip(*each, strict=True)))
+            for each in zip(*batches, strict=True)
+        )
+        table = related.of(shortlists.rows[shortlists.rows != NOBODY])
+
+        def work(lines: Array, own: Array) -> _Result:
+            alike, shortlist = (Lists(*(a[lines] for a in each)) for each in (similar, shortlists))
+            best = reconsidered(shortlist, self._voting, table, self._reverse, length, own)
+            return finish(alike, best)
+
+        return in_batches(work, lambda: np.zeros(len(table.lines)), np.arange(len(users)), threads)
+
+    def _vote(
+        self,
+        users: Array,
+        related: RelatedLists,
+        neighbours: int,
+        length: int,
+        threads: int,
+        finish: Callable[[Lists, Lists], _Result],
+    ) -> Iterator[_Result]:
+        voting, table = self._voting, related.of(self.items_needed(users))
+        parts, item_count = 3 if voting.prior else 2 if voting.likeness else 0, len(table.lines)
 
         def work(batch: Array, scratch: VoteScratch) -> _Result:
-            similar, recommended = Lists.empty(batch, length), Lists.empty(batch, length, parts)
-            vote(self._index, voting, related, scratch, similar, recommended)
+            similar, recommended = Lists.empty(batch, neighbours), Lists.empty(batch, length, parts)
+            vote(self._index, voting, table, scratch, similar, recommended)
             return finish(similar, recommended)
 
         def new_scratch() -> VoteScratch:
             return VoteScratch(
                 Candidates.for_rows(self._own.row_count),
                 Candidates.for_rows(item_count),
-                Lists.empty(users[:1], max(length, voting.neighbours)),
+                Lists.empty(users[:1], max(neighbours, voting.neighbours)),
                 np.zeros(item_count),
                 np.zeros(item_count, np.int32),
                 np.full(self._partition_count(), NOBODY),

@@ -11,7 +11,7 @@ from django_jaccard_rec.engine.same_items import SameItems, leader_in
 from django_jaccard_rec.engine.sets import Array, Sets
 
 # Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
-_PRECISION = 1e12
+PRECISION = 1e12
 # A total that marks an item as met, and vanishes beside any vote.
 _NO_VOTES = 1e-300
 
@@ -72,7 +72,7 @@ class VoteScratch(NamedTuple):
 
 @step
 def _rounded(score: float) -> float:
-    return np.rint(score * _PRECISION) / _PRECISION  # type: ignore[no-any-return]
+    return np.rint(score * PRECISION) / PRECISION  # type: ignore[no-any-return]
 
 
 @step
@@ -134,7 +134,7 @@ def _score_votes(voting: VotingData, user: int, scratch: VoteScratch, count: int
     for at in range(count):
         thing = np.int64(scratch.items.rows[at])
         total = scratch.items.totals[thing]
-        score = total if total > _PRECISION * _NO_VOTES else 0.0
+        score = total if total > PRECISION * _NO_VOTES else 0.0
         if len(marks) > 1 and leader_in(voting.same, thing, marks, user) == NOBODY:
             score = -1.0
         scratch.items.scores[at], scratch.items.totals[thing] = score, 0.0
@@ -230,7 +230,7 @@ def vote(
             popularity = _rounded(voting.fans[thing] * fan_scale)
             votes = score - likeness - popularity  # What rounding leaves over is no vote.
             parts = (
-                votes if votes > 2 / _PRECISION or votes == score else 0.0,
+                votes if votes > 2 / PRECISION or votes == score else 0.0,
                 likeness,
                 popularity,
             )

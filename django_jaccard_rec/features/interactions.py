@@ -18,6 +18,7 @@ from django.db.models import (
     Value,
 )
 from django.db.models.constants import LOOKUP_SEP
+from django.db.models.functions import Cast
 
 from django_jaccard_rec.db.keys import key_kind, root_model
 from django_jaccard_rec.db.paths import fields_along
@@ -124,7 +125,7 @@ class SiteRelation(Interactions):
         column: Any = rows.query.annotations["rec_event"]
         table = column.target.model
         rows = rows.annotate(
-            time=F(time) if time else Value(None, DateTimeField()),
+            time=F(time) if time else Cast(Value(None), DateTimeField()),
             sequence=table._meta.pk.get_col(column.alias),
         )
         return Relation(rows.filter(actor_key__isnull=False), table, actors and root_model(actors))

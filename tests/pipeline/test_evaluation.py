@@ -12,25 +12,25 @@ from django.utils import timezone
 
 from django_jaccard_rec.engine.holdout import Split
 from django_jaccard_rec.engine.sets import Sets
-from django_jaccard_rec.features import Fans, Values
+from django_jaccard_rec.features import Fans, Tags, Together, Values, Visits
 from django_jaccard_rec.models import Favourite
 from django_jaccard_rec.pipeline.evaluation.metrics import measure
 from django_jaccard_rec.recommenders import Scoring
-from django_jaccard_rec.shortcuts import bulk_favourite
+from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, bulk_visit, pin
 from tests.factories import PostFactory, UserFactory
-from tests.testapp.models import Like, Post
+from tests.testapp.models import Like, Line, Order, Post
 
 pytestmark = pytest.mark.django_db
 
 
-def evaluate(*arguments):
+def evaluate(*arguments, label="testapp.Post"):
     out = StringIO()
-    call_command("evaluate_recommendations", "testapp.Post", *arguments, stdout=out)
+    call_command("evaluate_recommendations", label, *arguments, stdout=out)
     return out.getvalue()
 
 
-def report(*arguments):
-    return json.loads(evaluate("--json", *arguments))["testapp.Post"]
+def report(*arguments, label="testapp.Post"):
+    return json.loads(evaluate("--json", *arguments, label=label))[label]
 
 
 def tastes(group_size):
@@ -123,3 +123,58 @@ def test_extreme_options_with_partitions(declare, arguments):
     results = report(*arguments.split())["results"]
     assert len(results) == 3
     assert all(0 <= each[name] <= 1 for each in results.values() for name in ("recall", "ndcg"))
+
+
+def test_next_items_beat_popularity_and_named_lists_are_measured(declare):
+    declare(Post, name="next", features=[Visits()])
+    rng, posts = random.Random(0), PostFactory.create_batch(100)
+    starts = (rng.randrange(96) for _ in range(400))
+    bulk_visit((f"v{n}", post, None) for n, at in enumerate(starts) for post in posts[at : at + 4])
+    found = report("--count", "3", label="testapp.Post:next")["next_item"][repr(Visits())]
+    assert found["cases"] == 240
+    recalls = {name: each["recall"] for name, each in found["results"].items()}
+    assert recalls["yours"] > 0.9 > 0.1 > recalls["most popular"]
+    text = evaluate(label="testapp.Post:next")
+    assert "240 next items" in text
+    assert "favourites" not in text
+
+
+def test_held_back_orders_reach_no_feature(declare):
+    features = [Together("lines__order"), Values("lines__order", weight=100)]
+    declare(Post, features=features)
+    rng, posts = random.Random(0), PostFactory.create_batch(200)
+    orders = [Order.objects.create() for _ in range(200)]
+    Line.objects.bulk_create(Line(order=o, post=p) for o in orders for p in rng.sample(posts, 4))
+    (found,) = report("--count", "10")["next_item"].values()
+    assert found["left_out"] == [repr(features[1])]
+    assert found["results"]["yours"]["recall"] < 0.15
+
+
+def linked_pairs():
+    """Each pair shares a word. Two tags draw each of its posts to others."""
+    posts = [PostFactory(title=f"word{n // 2}") for n in range(240)]
+    bulk_tag((post, f"{tag}{n % 120}") for n, post in enumerate(posts) for tag in "ab")
+    return zip(posts[::2], posts[1::2], strict=True)
+
+
+@pytest.mark.parametrize("option", ["--pins", "--links=citations__target"])
+def test_related_lists_are_measured_and_tuned_against_links(declare, option):
+    features = [Tags(weight=0.25), Values("title"), Values("citations__target__title")]
+    declare(Post, features=features, scoring=Scoring(tag_boost=4))
+    for first, second in linked_pairs():
+        pin(first, second) if option == "--pins" else first.citations.create(target=second)
+    found = report(option, "--count", "1")["links"]
+    assert (found["cases"], found["results"]["yours"]["recall"]) == (240, 0)
+    assert found["left_out"] == ([] if option == "--pins" else [repr(features[2])])
+    tuned = report(option, "--count", "1", "--tune")["links"]
+    assert (tuned["cases"], tuned["results"]["tuned"]["recall"]) == (120, 1)
+
+
+@pytest.mark.parametrize("path", ["category", "title", "link"])
+def test_links_must_lead_to_items(path):
+    with pytest.raises(CommandError, match="does not lead from one"):
+        evaluate("--links", path)
+
+
+def test_no_links_are_too_little_data():
+    assert "too little data" in evaluate("--pins", "--tune")

@@ -49,6 +49,31 @@ class Like(models.Model):
         return f"Like {self.pk}"
 
 
+class Order(models.Model):
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.DO_NOTHING, null=True)
+    status = models.CharField(max_length=20, blank=True)
+    placed_at = models.DateTimeField(null=True)
+
+    def __str__(self):
+        return f"Order {self.pk}"
+
+
+class Line(models.Model):
+    order = models.ForeignKey(Order, models.CASCADE, related_name="lines")
+    post = models.ForeignKey(Post, models.DO_NOTHING, related_name="lines")
+
+    def __str__(self):
+        return f"Line {self.pk}"
+
+
+class Citation(models.Model):
+    source = models.ForeignKey(Post, models.DO_NOTHING, related_name="citations")
+    target = models.ForeignKey(Post, models.DO_NOTHING, related_name="+")
+
+    def __str__(self):
+        return f"Citation {self.pk}"
+
+
 class Product(RecommendableMixin, Titled):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
 

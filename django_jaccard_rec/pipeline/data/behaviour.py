@@ -13,17 +13,13 @@ from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.features.interactions import Dismissals, Interactions, Relation
-from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY, Column, Update
+from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY, Update
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary, codes_of, rows_of
 from django_jaccard_rec.pipeline.data.people import inactive_users, sources_of
 
 # Short queries, since on SQLite a read holds up the site's writes.
 ROWS_PER_QUERY = 200_000
-
-
-UserFavourites = Any
 
 
 class Events(NamedTuple):
@@ -56,11 +52,6 @@ class Behaviour:
         self.events: dict[Interactions, Events] = {}
         self.user_keys: dict[int, Key] = {}  # By code, unless they are integers.
         self.inactive = actor_codes([])
-
-    def column_for(self, feature: BehaviourFeature) -> Column:
-        return Column(feature)
-
-    fans = None
 
     def update(self, update: Update) -> None:
         recommender = update.recommender

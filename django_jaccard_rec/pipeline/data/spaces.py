@@ -6,27 +6,19 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
+import numpy as np
+
 from django_jaccard_rec.engine.blending import NextFeature, RelatedSpace
-from django_jaccard_rec.engine.estimates import CHOICES, from_favourites, from_groups
+from django_jaccard_rec.engine.estimates import CHOICES, from_groups, half_life_of, prior_of
 from django_jaccard_rec.engine.histories import Histories
-from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.next_items import NextItems
 from django_jaccard_rec.engine.popularity import Popularity
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.users import Favourites, UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
-from django_jaccard_rec.pipeline.data import catalogue as catalogues
 from django_jaccard_rec.pipeline.data.activity import Activity
-from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.pipeline.data.catalogue import Catalogue, item_space
 from django_jaccard_rec.scoring import Scoring
-
-
-def item_space(catalogue: Any, scoring: Scoring, compared: dict[int, Sets]) -> Any:
-    if hasattr(catalogues, "item_space"):
-        return catalogues.item_space(catalogue, scoring, compared)
-    features = enumerate(catalogue.feature_sets())
-    features = [each._replace(sets=compared.get(at, each.sets)) for at, each in features]
-    return ItemSpace(features, catalogue.partitions, scoring)
 
 
 class Basis:
@@ -54,7 +46,7 @@ class Basis:
         following = [
             NextFeature(at, features[at].weight * boost, NextItems(groups, same, scoring))
             for at, groups in self.groups.items()
-            if boost and hasattr(catalogues, "item_space")
+            if boost
         ]
         return RelatedSpace(item_space(self.catalogue, scoring, compared), following, same, scoring)
 
@@ -73,7 +65,10 @@ class Basis:
             basis = Basis(self.catalogue, self.activity, known, self.groups, self.left_out)
             return basis.related(settled(scoring, found))
 
-        found |= from_favourites(self.favourites.histories, same, scoring, related, threads)
+        favourites = self.favourites.histories
+        found |= half_life_of(favourites, same, scoring, related, threads)
+        if scoring.popularity_prior is None:
+            found |= prior_of(favourites, same, settled(scoring, found), related, threads)
         chosen = settled(scoring, found)
         names = [name for name in CHOICES if self.groups or name != "order_matters"]
         values = {name: getattr(chosen, name) for name in names}
@@ -113,4 +108,7 @@ class Spaces:
     def table_for(self, users: Array) -> RelatedTable:
         """Room for the related lists that these users' recommendations draw on."""
         items, length = len(self._catalogue.items), self._catalogue.recommender.stored
-        return RelatedTable.for_items(self.users.items_needed(users), items, length)
+        needed = self.users.items_needed(users)
+        if len(users) == len(self.people.users) and len(needed) > items // 4:
+            needed = np.arange(items)  # Most of the others will be on some user's shortlist.
+        return RelatedTable.for_items(needed, items, length)

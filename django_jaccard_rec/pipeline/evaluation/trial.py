@@ -11,12 +11,11 @@ import numpy as np
 from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.engine.holdout import (
     Split,
-    filled_table,
     padded,
 )
 from django_jaccard_rec.engine.ranking import NOBODY
+from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.features import Fans, Feature
 from django_jaccard_rec.pipeline.data.activity import Activity
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
@@ -115,9 +114,9 @@ class Trial(ABC):
     def _measure(self, lists: Array, split: Split | None = None) -> Metrics:
         return measure(lists, split or self.split, self._same.things, self._people)
 
-    def _table(self, items: Array, basis: Basis, scoring: Scoring, length: int) -> RelatedTable:
+    def _related(self, basis: Basis, scoring: Scoring, length: int) -> RelatedLists:
         count, threads = len(self._same.things), self.setting.threads
-        return filled_table(items, count, length, lambda: basis.related(scoring), threads)
+        return RelatedLists.blank(lambda: basis.related(scoring), count, length, threads)
 
 
 def _fields(recommender: Recommender, feature: Feature) -> list[Any]:

@@ -48,10 +48,9 @@ class FavouritesTrial(Trial):
 
     def _lists(self, split: Split, basis: Basis, scoring: Scoring) -> Array:
         space = UserSpace(basis.favourites, self.setting.activity.people.dismissals, scoring)
-        needed = space.items_needed(split.owners)
-        table = self._table(needed, basis, scoring, self._recommender.stored)
+        related = self._related(basis, scoring, self._recommender.stored)
         return recommendations(
-            space, split.owners, table, self.setting.length, self.setting.threads
+            space, split.owners, related, self.setting.length, self.setting.threads
         )
 
     def _barred(self) -> Sets:
@@ -84,9 +83,7 @@ class NextItemTrial(Trial):
         return Basis(self.setting.catalogue, self.setting.activity, None, known, self.left_out)
 
     def _lists(self, split: Split, basis: Basis, scoring: Scoring) -> Array:
-        table = self._table(
-            np.unique(split.given.members), basis, scoring, self._recommender.stored
-        )
+        table = self._related(basis, scoring, self._recommender.stored).of(split.given.members)
         fading = scoring.history_fading or 0
         return following(split.given, table, self._same.things, fading, self.setting.length)
 
@@ -115,4 +112,4 @@ class LinksTrial(Trial):
         return Basis(self.setting.catalogue, self.setting.activity, left_out=self.left_out)
 
     def _lists(self, split: Split, basis: Basis, scoring: Scoring) -> Array:
-        return self._table(split.owners, basis, scoring, self.setting.length).rows
+        return self._related(basis, scoring, self.setting.length).of(split.owners).rows

@@ -10,12 +10,12 @@ Choices = dict[str, tuple[float, ...]]
 
 _TERMS: Choices = {
     "tag_boost": (1.0, 2.0, 4.0),
-    "rarity": (1.5, 2.0, 2.5),
-    "shrink": (2.0, 4.0, 6.0, 10.0),
+    "rarity": (1.0, 1.5, 2.0),
+    "shrink": (3.0, 8.0, 16.0),
 }
 PERSONAL: Choices = {
     "likeness": (0.2, 0.4, 0.8, 1.6, 3.2),
-    "popularity_damping": (0.0, 0.15, 0.3, 0.45),
+    "popularity_damping": (0.0, 0.1, 0.2, 0.3, 0.45),
     "favourite_rarity": (0.0, 0.25, 0.5, 0.75, 1.0),
     "neighbours": (25, 50, 100, 200, 400),
     "neighbour_damping": (0.0, 0.25, 0.5),
@@ -25,6 +25,7 @@ PERSONAL: Choices = {
 NEXT_ITEM: Choices = {"next_item_boost": (1.0, 3.0, 6.0, 12.0, 50.0), **_TERMS}
 RELATED: Choices = {
     **NEXT_ITEM,
+    "long_text_rarity": (1.5, 2.0, 2.5),
     "fan_boost": (0.5, 0.75, 1.0, 1.5),
     "word_budget": (12, 24, 48, 96),
     "max_words": (128, 256, 512),

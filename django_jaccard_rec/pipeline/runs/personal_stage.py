@@ -7,6 +7,7 @@ import numpy as np
 from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.engine.histories import slices
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
+from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.limits import MAX_BASKET
@@ -40,9 +41,9 @@ def store_personal(
         return similar, recommended, *packed
 
     with job.stage(name, len(users)) as stage:
-        spaces.items.fill(table, job.threads)
+        related = RelatedLists(lambda: spaces.items, table, job.threads)
         for similar, recommended, first, second in spaces.users.recommend(
-            users, table, job.recommender.stored, job.threads, pack
+            users, related, job.recommender.stored, job.threads, pack
         ):
             written = state.similar_users.put(first) + state.recommended.put(second)
             stage.wrote(written, len(similar.owners))

@@ -1,0 +1,1 @@
+"""Orders of the sandbox's items, and the lists that are made from behaviour."""
