@@ -228,8 +228,8 @@ def onwards(rng):
 
 
 def around_a_topic(rng):
-    first = rng.randrange(150)
-    return rng.sample(range(first, first + 45), 10)
+    first = rng.randrange(0, 150, 25)
+    return rng.sample([*rng.sample(range(first, first + 25), 8), *rng.sample(range(150), 6)], 14)
 
 
 def first_tells_last(rng):
