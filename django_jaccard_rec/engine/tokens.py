@@ -19,7 +19,7 @@ class ChunkTable:
     """Numbers chunks of UTF-8 as they are first seen. Number 0 stands for a blank line."""
 
     def __init__(self) -> None:
-        self._count = 1
+        self._count, self._used = 1, 0
         self._slots = np.zeros((_SLOTS, 2), np.uint32)  # A chunk's number, and its place in _known.
         self._known = np.empty(0, np.uint8)  # For each chunk: its label, its bytes and a space.
 
@@ -36,14 +36,13 @@ class ChunkTable:
         """
         data = np.frombuffer(bytes([_END]).join([*texts, b""]), np.uint8)
         starts, numbers = np.zeros(len(texts) + 1, np.int64), np.empty(len(data), np.int32)
-        used = len(self._known)
-        known = np.empty(used + 2 * len(data), np.uint8)  # At worst, "a " needs three bytes.
-        known[:used] = self._known
-        tables = (self._slots, known, used, self._count)
+        used, room = self._used, 2 * len(data)  # At worst, "a " needs three bytes.
+        if used + room > len(self._known):
+            self._known = np.append(self._known[:used], np.empty(room + used // 4, np.uint8))
+        tables = (self._slots, self._known, used, self._count)
         end = _number(data, np.frombuffer(labels, np.uint8), *tables, Sets(starts, numbers))
-        self._known = known[:end].copy()
-        fresh = known[used:end].tobytes().split(b" ")[:-1]
-        self._count += len(fresh)
+        fresh = self._known[used:end].tobytes().split(b" ")[:-1]
+        self._count, self._used = self._count + len(fresh), end
         return Sets(starts, numbers[: starts[-1]]), fresh
 
 

@@ -10,7 +10,7 @@ _INVISIBLE = re.compile(
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Normalising sorts a run of combining marks in quadratic time. No word or tag has a run this long.
-_LONG_RUN = re.compile(r"((?:[^\w\s]|[\uff9e\uff9f]){255})(?:[^\w\s]|[\uff9e\uff9f])+")
+_LONG_RUN = re.compile(r"([^\w\s][^\w\s]{254})[^\w\s]+")
 _OPTIONAL = re.compile(
     "(?<=i)\u0307+"  # The dot that İ leaves behind in lower case.
     "|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]"  # Hebrew vowel points.
@@ -37,6 +37,7 @@ def normalise(text: str) -> str:
         return text
     text = _INVISIBLE.sub("", _SURROGATE.sub("\ufffd", text))
     text = text.replace("´", "'")  # A key that is often typed for the apostrophe.
+    text = text.replace("\uff9e", "\u3099").replace("\uff9f", "\u309a")  # They become marks.
     return unicodedata.normalize("NFKC", _LONG_RUN.sub(r"\1", text) if len(text) > 255 else text)
 
 

@@ -20,8 +20,9 @@ _PART = rf"(?![\p{{M}}\u200c\u200d]){_LETTER}++(?:(?:{_INSIDE_WORD}){_LETTER}++)
 _HYPHEN = re.compile(r"[-‐_־]++|\.(?=js)", re.IGNORECASE)
 _IN_ADDRESS = rf"[^\s<>\"`\]{_OWN_RULES}、。,]"
 _TOKEN = regex.compile(
+    rf"(?P<unspaced>\p{{Han}}++|[[{_UNSPACED}]--\p{{Han}}]++)"
     # Addresses, and what reStructuredText puts around a link or a term.
-    rf"(?P<markup>(?i:[a-z]{{2,9}}://|www\.|mailto:|data:\w++/){_IN_ADDRESS}++"
+    rf"|(?P<markup>(?i:[a-z]{{2,9}}://|www\.|mailto:|data:\w++/){_IN_ADDRESS}++"
     rf"|[\w.+-]{{1,64}}+@[a-z\d-]{{1,63}}+\.[a-z][\w.-]*+"
     rf"|(?:[a-z\d-]{{1,63}}+\.){{1,4}}[a-z]{{2,6}}/(?<![.]js/){_IN_ADDRESS}++|\.(?:com|org)\b"
     r"|(?<![\w:]):[a-z][\w:+-]{0,40}:(?=`|$)|^:::\w++|^<[^<>]++>`)"
@@ -31,7 +32,6 @@ _TOKEN = regex.compile(
     r"|\p{Hangul}++)"
     r"|(?P<katakana>\p{Katakana}[\p{Katakana}ー]++)"
     r"|(?P<hiragana>\p{Hiragana}++)"
-    rf"|(?P<unspaced>\p{{Han}}++|[[{_UNSPACED}]--\p{{Han}}]++)"
     # Emphasis and the brackets of a link sit inside phrases. Other signs end them.
     r"|(?P<sign>[^*_`\[\]\s])",
     regex.V1,

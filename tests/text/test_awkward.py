@@ -36,6 +36,7 @@ def test_the_words_around_awkward_text_are_found(middle):
 
 def test_marks_past_any_real_number_are_not_normalised():
     assert len(fold("a" + "\u0301\u0316" * 50_000)) <= 256
+    assert len(fold("a" + "\u0301\uff9e" * 50_000)) <= 256
 
 
 @pytest.mark.parametrize("seed", range(5))

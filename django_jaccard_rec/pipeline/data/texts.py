@@ -1,7 +1,7 @@
 """Texts as streams of word numbers, and the tables that say what the numbers stand for."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -22,7 +22,7 @@ STOP = -1  # In place of a stem: the word is a stop word, or too short.
 BREAK = -2  # In place of a stem: no phrase continues past here.
 
 CACHE_BYTES = 40 << 20
-_CHARACTERS_AT_ONCE = 2 << 20  # Splitting needs several times the memory of the text in hand.
+_CHARACTERS_AT_ONCE = 1 << 20  # Splitting needs several times the memory of the text in hand.
 _FIRST_LABEL = ord("!")  # Leaves a byte for each known language.
 
 
@@ -33,19 +33,28 @@ class Streams(NamedTuple):
     words: Array
 
 
-class _Language(dict[str, int]):
-    """Maps a spelling in one language to its word number."""
+class _Numbering:
+    """Numbers 64-bit hashes as they are first seen.
 
-    def __init__(self, stems: Stems, add_word: Callable[[str, str | None], int]) -> None:
-        self.stems = stems
-        self.add_word = add_word
-        self[GAP] = 0
+    Chinese gives millions of words, where a dictionary is several times larger and slower.
+    """
 
-    def __missing__(self, spelling: str) -> int:
-        if len(spelling) > LONGEST_WORD:
-            return self[GAP]
-        number = self[spelling] = self.add_word(spelling, self.stems.of(spelling))
-        return number
+    def __init__(self) -> None:
+        self.codes = np.empty(0, np.uint64)
+        self._ascending = np.empty(0, np.uint64)
+        self._numbers = np.empty(0, np.int32)  # Of those in `_ascending`.
+
+    def number(self, codes: Array) -> tuple[Array, Array]:
+        """Each hash's number, and for each new number a position of its hash in `codes`."""
+        distinct, inverse = np.unique(codes, return_inverse=True)
+        places = self._ascending.searchsorted(distinct)
+        new = np.flatnonzero(places == self._ascending.searchsorted(distinct, "right"))
+        self._numbers = np.insert(self._numbers, places[new], len(self.codes) + np.arange(len(new)))
+        self._ascending = np.insert(self._ascending, places[new], distinct[new])
+        self.codes = np.append(self.codes, distinct[new])
+        positions = np.empty(len(distinct), np.intp)
+        positions[inverse] = np.arange(len(codes))
+        return self._numbers[self._ascending.searchsorted(distinct)][inverse], positions[new]
 
 
 class _ChunkCache:
@@ -59,14 +68,11 @@ class _ChunkCache:
     def size(self) -> int:
         return self.table.size + 8 * len(self.starts) + 4 * len(self.words)
 
-    def split(self, texts: list[bytes], labels: bytes, languages: list[_Language]) -> Sets:
-        numbered, fresh = self.table.number(texts, labels)
-        for chunk in fresh:
-            language = languages[chunk[0] - _FIRST_LABEL]
-            spellings = spellings_in(chunk[1:].decode(), language.stems.language)
-            self.words.extend(map(language.__getitem__, spellings))
-            self.starts.append(len(self.words))
-        return expand(numbered, Sets(np.asarray(self.starts), np.asarray(self.words)))
+    def add(self, lengths: Array, words: Array) -> Sets:
+        """Take the words of the table's newest chunks, and return those of all."""
+        self.starts.frombytes((len(self.words) + lengths.cumsum()).tobytes())
+        self.words.frombytes(words.tobytes())
+        return Sets(np.asarray(self.starts), np.asarray(self.words))
 
 
 class Lexicon:
@@ -77,15 +83,19 @@ class Lexicon:
         self.spellings = [GAP]
         self.spelling_codes = np.zeros(1, np.uint32)  # A hash of each word's spelling.
         self.stems = np.array([BREAK], np.int32)  # Each word's stem, or STOP or BREAK.
-        self.codes = np.empty(0, np.uint64)  # Each stem's hash, the same in every process.
-        self._by_code = np.empty(0, np.int32)  # The stems, in the order of their hashes.
-        self._new_stems: list[str | None] = []  # Of the words that `stems` does not reach yet.
-        self._languages: list[_Language] = []
+        self._stem_numbers = _Numbering()
+        self._word_numbers = _Numbering()
+        self._languages: list[Stems] = []
         self._cache: _ChunkCache | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without its look-up tables. A spelling that comes again gets a second word number."""
-        return vars(self) | {"_languages": [], "_cache": None}
+        return vars(self) | {"_word_numbers": _Numbering(), "_languages": [], "_cache": None}
+
+    @property
+    def codes(self) -> Array:
+        """Each stem's hash, which is the same in every process."""
+        return self._stem_numbers.codes
 
     def split(self, texts: Sequence[Text]) -> Streams:
         """The texts' words, in the order given."""
@@ -96,11 +106,12 @@ class Lexicon:
             try:
                 pieces.append(self._split(texts[start:end]))
             except Exception:
+                vars(self).update(self.__getstate__())  # The tables may be half filled.
+                fresh = Lexicon(self.feature)
                 for text in texts[start:end]:
                     with self.feature.naming_item(text[0]):
-                        self._split([text])
+                        fresh._split([text])
                 raise
-            self._number_stems()
         starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
         return Streams(starts, np.concatenate([piece.members for piece in pieces]))
 
@@ -109,38 +120,42 @@ class Lexicon:
         label_of = {language: self._label(language) for language in dict.fromkeys(languages)}
         # A lone surrogate becomes a question mark.
         encoded = [visible_text(text[3]).encode(errors="replace") for text in texts]
-        # It is put back only if all goes well and it has not grown too large.
-        cache, self._cache = self._cache or _ChunkCache(), None
-        words = cache.split(encoded, bytes(map(label_of.__getitem__, languages)), self._languages)
-        if cache.size <= CACHE_BYTES:
-            self._cache = cache
+        cache = self._cache or _ChunkCache()
+        numbered, chunks = cache.table.number(encoded, bytes(map(label_of.__getitem__, languages)))
+        words = expand(numbered, cache.add(*self._words_in(chunks)))
+        self._cache = cache if cache.size <= CACHE_BYTES else None
         return words
 
     def _label(self, language: str | None) -> int:
         code = language and language_code(language)
-        known = [each.stems.language for each in self._languages]
+        known = [each.language for each in self._languages]
         if code not in known:
-            stems = Stems(code, self.feature.min_length, self.feature.stop_words)
-            self._languages.append(_Language(stems, self._add_word))
+            self._languages.append(Stems(code, self.feature.min_length, self.feature.stop_words))
         return _FIRST_LABEL + [*known, code].index(code)
 
-    def _add_word(self, spelling: str, stem: str | None) -> int:
-        self.spellings.append(spelling)
-        self._new_stems.append(stem)
-        return len(self.spellings) - 1
+    def _words_in(self, chunks: list[bytes]) -> tuple[Array, Array]:
+        """How many words each labelled chunk has, and the numbers of all those words."""
+        languages = [chunk[0] - _FIRST_LABEL for chunk in chunks]
+        spellings: list[str] = []
+        ends = [0]
+        for chunk, language in zip(chunks, languages, strict=True):
+            spellings += spellings_in(chunk[1:].decode(), self._languages[language].language)
+            ends.append(len(spellings))
+        lengths = np.diff(ends)
+        language_of = np.array(languages, np.int64).repeat(lengths)
+        codes = np.fromiter(map(hash, spellings), np.int64, len(spellings)) ^ language_of
+        first = len(self.spellings) - len(self._word_numbers.codes)
+        numbers, new = self._word_numbers.number(codes.view(np.uint64))
+        self._add_words([spellings[at] for at in new.tolist()], language_of[new].tolist())
+        return lengths, numbers + first
 
-    def _number_stems(self) -> None:
-        """By their hashes, since a dictionary of a million stems is large and slow to load."""
-        new, self._new_stems = self._new_stems, []
-        codes = codes_of(list(filter(None, new)))
-        places = self.codes.searchsorted(distinct := np.unique(codes), sorter=self._by_code)
-        unseen = places == self.codes.searchsorted(distinct, "right", self._by_code)
-        numbers = len(self.codes) + np.arange(unseen.sum())
-        self._by_code = np.insert(self._by_code, places[unseen], numbers)
-        self.codes = np.append(self.codes, distinct[unseen])
-        stems = np.full(len(new), STOP, np.int32)
-        places = self.codes.searchsorted(codes, sorter=self._by_code)
-        stems[np.fromiter(map(bool, new), bool)] = self._by_code[places]
-        hashes = map(crc32, map(str.encode, self.spellings[len(self.stems) :]))
-        self.spelling_codes = np.append(self.spelling_codes, np.fromiter(hashes, np.uint32))
+    def _add_words(self, spellings: list[str], languages: list[int]) -> None:
+        spellings = [word if len(word) <= LONGEST_WORD else GAP for word in spellings]
+        found = list(map(Stems.of, map(self._languages.__getitem__, languages), spellings))
+        stems = np.array([STOP if word else BREAK for word in spellings], np.int32)
+        numbers, _ = self._stem_numbers.number(codes_of(list(filter(None, found))))
+        stems[np.fromiter(map(bool, found), bool)] = numbers
+        hashes = np.fromiter(map(crc32, map(str.encode, spellings)), np.uint32)
+        self.spellings += spellings
+        self.spelling_codes = np.append(self.spelling_codes, hashes)
         self.stems = np.append(self.stems, stems)
