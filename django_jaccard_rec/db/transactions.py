@@ -99,3 +99,21 @@ def ids_past_snapshot(
                 cursor.execute(f"{sql} LOCK IN SHARE MODE", [value])
                 ids.update(cursor.fetchall())
     return ids
+
+
+@contextmanager
+def inserting_in_turn(model: type[Model], using: str) -> Iterator[None]:
+    """On MySQL, two statements that add back one just-deleted row at once would deadlock.
+
+    The turn is not waited for long, since its holder may itself be waiting for our commit.
+    """
+    if connections[using].vendor != "mysql":
+        yield
+        return
+    name = f"CONCAT('{model._meta.db_table}:', CRC32(DATABASE()))"
+    with connections[using].cursor() as cursor:
+        cursor.execute(f"DO GET_LOCK({name}, 1)")
+        try:
+            yield
+        finally:
+            cursor.execute(f"DO RELEASE_LOCK({name})")

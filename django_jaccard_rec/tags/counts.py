@@ -17,7 +17,11 @@ def most_common(
     user: Any = None,
     queryset: QuerySet[Any] | None = None,
 ) -> list[Tag]:
-    """The most used tags, each with the `count` of its items that this reader may see."""
+    """Up to `count` of the tags most used on `model`, each with its items' number as `.count`.
+
+    `model` is a class or a label. Only items that `user` (`None`: an anonymous reader) may see are
+    counted. `queryset` narrows them further, and is needed for a model with no recommender.
+    """
     check_count(count)
     items = _countable(model, user, queryset)
     counted: type[Model] = items.model

@@ -12,7 +12,10 @@ _NAMES_REMEMBERED = 100_000
 
 
 def bulk_tag(pairs: Iterable[tuple[Model, Tag | str]]) -> None:
-    """Import (object, name) pairs. After an error, mend the input and import it all again."""
+    """Import `pairs` of (object, name or `Tag`), skipping those that exist.
+
+    After an error, such as an object that has no row, mend the input and import it all again.
+    """
     remembered = lru_cache(_NAMES_REMEMBERED)(clean_name)
     spellings: dict[str, str] = {}
 

@@ -16,7 +16,7 @@ from django_jaccard_rec.writing.links import insert_links, keep_tags, missing_it
 
 
 def tags_of(obj: Model) -> "TagManager":
-    """What the mixin offers as `obj.tags`, for an object of any model."""
+    """The manager that the mixin offers as `obj.tags`, for `obj` of any model."""
     if not isinstance(obj, Model):
         raise TypeError(f"Expected a model instance, got {obj!r}.")
     return TagManager(obj)
@@ -37,15 +37,19 @@ class TagManager(ItemManager):
         return f"<TagManager of {self.instance._meta.label} {self.instance.pk}>"
 
     def names(self) -> list[str]:
+        """The names of the object's tags, in alphabetical order."""
         return [tag.name for tag in self.all()]
 
     def add(self, *tags: Tag | str) -> None:
+        """Add `tags`, each a name or a `Tag`. Names that are new become tags."""
         self._change(add=_spellings(tags), remove={})
 
     def remove(self, *tags: Tag | str) -> None:
+        """Remove those of `tags`, each a name or a `Tag`, that the object has."""
         self._change(add={}, remove=_spellings(tags))
 
     def set(self, tags: Iterable[Tag | str]) -> None:
+        """Leave the object with exactly `tags`, each a name or a `Tag`."""
         if isinstance(tags, str):
             raise TypeError(
                 f"tags.set() takes a list, not the string {tags!r}. "
@@ -54,6 +58,7 @@ class TagManager(ItemManager):
         self._change(add=_spellings(tags), remove=None)
 
     def clear(self) -> None:
+        """Remove all of the object's tags."""
         self.set([])
 
     async def aall(self) -> list[Tag]:

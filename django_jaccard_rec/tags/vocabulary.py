@@ -5,7 +5,7 @@ from itertools import count
 
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import KeyIn
-from django_jaccard_rec.db.transactions import ids_past_snapshot
+from django_jaccard_rec.db.transactions import ids_past_snapshot, inserting_in_turn
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.text.slugs import slug_for
 
@@ -31,7 +31,8 @@ def tag_ids(spellings: Mapping[str, str], using: str) -> dict[str, int]:
         rows = [
             (folded, spellings[folded], slug_for(spellings[folded], attempt)) for folded in missing
         ]
-        insert_rows(Tag, _COLUMNS, rows, using=using, ignore_conflicts=True, share_locks=True)
+        with inserting_in_turn(Tag, using):
+            insert_rows(Tag, _COLUMNS, rows, using=using, ignore_conflicts=True, share_locks=True)
         ids |= find(missing)
         if attempt:
             ids |= ids_past_snapshot(Tag, "folded", sorted(set(missing) - ids.keys()), using)

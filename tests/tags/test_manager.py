@@ -136,7 +136,7 @@ def test_queries_do_not_grow_with_the_number_of_tags(warm):
         return [len(statements(action)) for action in actions]
 
     assert cost(1) == cost(1000)
-    assert max(cost(10)) <= 11
+    assert max(cost(10)) <= 13
 
 
 def test_only_real_changes_are_recorded():
@@ -171,7 +171,7 @@ def test_bulk_tag_takes_any_mix_of_models_and_can_be_repeated():
 def test_bulk_tag_costs_a_few_queries_and_one_change(warm):
     Post.objects.bulk_create(Post(pk=n) for n in range(1, 3000))
     pairs = [(Post(pk=n), f"tag {n % 1500}") for n in range(1, 3000)]
-    assert len(statements(lambda: bulk_tag(pairs))) <= 10
+    assert len(statements(lambda: bulk_tag(pairs))) <= 12
     assert list(Change.objects.values_list("key", flat=True)) == [""]
 
 

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
-from threading import Barrier
+from threading import Barrier, BrokenBarrierError
 
 import pytest
 from django.db import connection, transaction
@@ -36,7 +36,9 @@ def race(action, atomic=True):
 
     with ThreadPoolExecutor(THREADS) as pool:
         futures = [pool.submit(run, thread) for thread in range(THREADS)]
-    assert [future.exception() for future in futures] == [None] * THREADS
+    # The error that broke the barrier first.
+    for future in sorted(futures, key=lambda each: type(each.exception()) is BrokenBarrierError):
+        future.result()
 
 
 def test_adding_the_same_new_tags_in_opposite_orders():
