@@ -48,7 +48,7 @@ class OwnList(LoginRequiredMixin, ListView):  # type: ignore[type-arg]
     def paginate_queryset(self, queryset: Any, page_size: int) -> tuple[Any, Any, Any, bool]:
         # Taking the only post off the last page leads back here, so that must not be a 404.
         page = Paginator(queryset, page_size).get_page(self.request.GET.get("page"))
-        prefetch_related_objects(page.object_list, "tags")
+        prefetch_related_objects(list(page), "tags")
         return page.paginator, page, page.object_list, page.has_other_pages()
 
 

@@ -168,6 +168,7 @@ def test_loading_over_posts_needs_replace_which_keeps_real_accounts(load, demo):
     assert len(titles()) == Post.objects.count() == 3
     assert User.objects.get() == demo
     assert not Tag.objects.exists()
+    assert not Visit.objects.exists()
     assert not Favourite.objects.exists()
 
 
