@@ -61,5 +61,7 @@ STATIC_URL = "static/"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "blog:for_you"
 
+JACCARD_REC_PROXY_COUNT = 0  # Visitors reach the server directly.
+
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"

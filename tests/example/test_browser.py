@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from blog.models import Post
 from tests.browsers import AS_A_PERSON
 
 PUNCTURE = "Mending a bike puncture at the roadside"
@@ -68,7 +69,8 @@ def test_an_anonymous_visitor_sees_what_is_trending_and_gets_a_list_of_their_own
     cards = page.get_by_role("region", name="Read next").get_by_role("article")
     expect(cards).to_have_count(6)
     expect(cards.first).to_contain_text("Because you read “Your first sourdough loaf”.")
-    expect(cards.first.get_by_role("heading")).to_contain_text("sourdough", ignore_case=True)
+    suggested = Post.objects.filter(title__in=cards.get_by_role("heading").all_inner_texts())
+    assert suggested.filter(tags__name__in=["bread", "sourdough"]).distinct().count() >= 5
 
     expect(open_for_you(stranger)).to_have_count(6)
     expect(stranger.get_by_text("Because you read")).to_have_count(0)

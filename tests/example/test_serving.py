@@ -10,7 +10,7 @@ import pytest
 from django.conf import settings
 
 MANAGE = [sys.executable, settings.BASE_DIR / "manage.py"]
-RETAG = "Post.objects.get(pk=1).tags.set(Post.objects.get(pk=21).tags.names())"
+PUBLISH = "post = Post.objects.get(pk=21); post.pk = 99; post.title = 'Copy'; post.save()"
 
 
 def wait_for(url, text):
@@ -40,8 +40,8 @@ def test_the_demo_serves_its_files_follows_edits_and_takes_its_worker_with_it(tm
         try:
             wait_for(f"http://{address}/static/blog/blog.css", "--paper")
             wait_for(f"http://{address}/posts/1/", "Related articles")
-            manage("shell", "-c", RETAG)
-            wait_for(f"http://{address}/posts/1/", "Choosing a first telescope")
+            manage("shell", "-c", PUBLISH)
+            wait_for(f"http://{address}/posts/99/", "Choosing a first telescope")
         finally:
             server.terminate()
         server.communicate(timeout=60)  # The pipe stays open while any child lives.
