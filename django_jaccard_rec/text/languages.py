@@ -10,7 +10,7 @@ from django.conf import settings
 from django.conf.locale import LANG_INFO
 
 from django_jaccard_rec.text.accents import without_accents
-from django_jaccard_rec.text.folding import fold
+from django_jaccard_rec.text.folding import fold_word
 from django_jaccard_rec.text.korean import PARTICLES
 
 _SAME_RULES = {"bs": "sr", "hr": "sr", "nb": "no", "nn": "no"}
@@ -71,6 +71,6 @@ def _listed() -> dict[str, list[str]]:
 @cache
 def stop_words(code: str) -> frozenset[str]:
     """Folded, and also without accents. Adding an accent makes another word: French mais, maïs."""
-    listed = set(map(fold, _listed().get(code, [])))
+    listed = set(map(fold_word, _listed().get(code, [])))
     topics = {word[1:] for word in listed if word.startswith("-")}
     return frozenset((listed | {without_accents(word, code) for word in listed - topics}) - topics)

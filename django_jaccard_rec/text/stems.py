@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from django_jaccard_rec.text.accents import with_accented_ending, without_accents
-from django_jaccard_rec.text.folding import fold
+from django_jaccard_rec.text.folding import fold_word
 from django_jaccard_rec.text.korean import without_particles
 from django_jaccard_rec.text.languages import language_of, stemmer_for, stop_words
 from django_jaccard_rec.text.spellings import spellings_in
@@ -32,7 +32,7 @@ class Stems:
         elif self._length(spelling) < self.min_length:
             return None
         else:
-            word = fold(spelling)
+            word = fold_word(spelling)
             stem = word if self.language is None else self._stem(word, self.language)
         return stem if stem and stem not in self._ignored else None
 

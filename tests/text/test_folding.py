@@ -19,7 +19,7 @@ MIGRATION = "0007_refold_tags"
     "spellings",
     [
         ["İncir", "incir", "İNCİR", "INCIR"],
-        ["Işık", "ışık", "IŞIK"],
+        ["Kuzey Işıkları", "kuzey ışıkları"],
         ["rock 'n' roll", "Rock ’n’  Roll", "rock ´n´ roll"],
         ["e-mail", "e‑mail", "e–mail"],
         ["کیک", "كيك", "کیـــک", "\u200fکِیک"],
@@ -55,7 +55,7 @@ def old_tag(state, name, **columns):
 
 
 def test_tags_that_become_equal_merge_into_the_first(state, make):
-    first, second, third = (old_tag(state, name) for name in ["İncir", "incir", "ıncır"])
+    first, second, third = (old_tag(state, name) for name in ["İncir", "incir", "ıncir"])
     other = old_tag(state, "incír")
     Tag.objects.get(pk=second.pk).keep_old_slug("fig")
     items = make.create_batch(3)
@@ -72,6 +72,14 @@ def test_tags_that_become_equal_merge_into_the_first(state, make):
     assert Tag.objects.get(name="INCIR").slug == first.slug
     slugs = [second.slug, third.slug, "fig"]
     assert [tag.pk for tag in Tag.objects.by_slug(slugs).values()] == [first.pk] * 3
+
+
+def test_turkish_words_that_differ_by_a_dot_stay_apart(state, db):
+    names = ["kır", "kir", "Dış", "Diş", "sınır", "sinir", "ılık", "ilik"]
+    for name in names:
+        old_tag(state, name)
+    migrate(state)
+    assert [Tag.objects.get(name=name.lower()).name for name in names] == names
 
 
 def link_columns(item):
