@@ -65,7 +65,9 @@ def recommended_from(
         leave_out_dismissed(reader, draft)
     shown = [key for key in reversed(keys) if key in places]
     lists = item_lists(recommender, recommender.model, shown)
-    draft.excluded.update(key for owned in lists.values() for key in owned.blocks)
+    if blocks := {key for owned in lists.values() for key in owned.blocks}:
+        pins = {key for owned in lists.values() for key in owned.pins}
+        reader.leave_out([(draft, blocks, pins - blocks)])
     fading = fading_of(recommender) if len(lists) > 1 else 1
     # The best few nearly always do, and sorting and sending all would double the cost.
     most = reader.room(draft) + _SPARE

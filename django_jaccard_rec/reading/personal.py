@@ -11,7 +11,7 @@ from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.reading.combining import refill
 from django_jaccard_rec.reading.following import FAVOURITES_READ, like_favourites, up_to_date
 from django_jaccard_rec.reading.instances import Source, with_score
-from django_jaccard_rec.reading.interactions import newest_keys, without
+from django_jaccard_rec.reading.interactions import chosen_by, newest_keys, without
 from django_jaccard_rec.reading.partitions import Within, keep_within
 from django_jaccard_rec.reading.popular import pad
 from django_jaccard_rec.reading.reader import Draft, Reader
@@ -76,8 +76,7 @@ def leave_out_dismissed(reader: Reader, draft: Draft) -> None:
     dismissals = Dismissals(reader.recommender.model)
     reader.items = without(dismissals, reader.user, reader.items)
     if reader.recommender.same_as:
-        places = reader.places(newest_keys(dismissals, reader.user, FAVOURITES_READ))
-        draft.groups.update(place.group for place in places.values() if place.group)
+        reader.leave_out([(draft, newest_keys(dismissals, reader.user, None), ())])
 
 
 def _fill(reader: Reader, draft: Draft, within: Within) -> None:
@@ -86,7 +85,7 @@ def _fill(reader: Reader, draft: Draft, within: Within) -> None:
     favourites = _leave_out_favourites(reader, draft)
     keep_within(reader, draft, within)
     leave_out_dismissed(reader, draft)
-    draft.excluded.update(owned.blocks)
+    reader.leave_out([(draft, owned.blocks, owned.pins)])
     ranking = up_to_date(reader, owned, favourites)
     reader.fill_from_many([(draft, ranking)])
     if recommender.pad_recommended and reader.is_short(draft):
@@ -101,6 +100,8 @@ def _leave_out_favourites(reader: Reader, draft: Draft) -> list[Key]:
     draft.excluded.update(favourites)
     if len(favourites) == FAVOURITES_READ:
         reader.items = without(reader.recommender.fans, reader.user, reader.items)
+        if reader.recommender.same_as:
+            reader.leave_out([(draft, chosen_by(reader.recommender.fans, reader.user), ())])
     if reader.columns and (places := reader.places(favourites)):
         draft.keep_beside(places.values())
     return favourites

@@ -98,6 +98,19 @@ class Reader:
         rows = values_by_key(among, missing, list(self.columns.values()))
         return known | {key: self._place(row) for key, row in rows.items()}
 
+    def leave_out(self, lists: Sequence[tuple[Draft, Collection[Key], Collection[Key]]]) -> None:
+        """Keep some keys out of each draft, with all that is the same thing as one of them.
+
+        The second keys are pins. To block one variant and pin another is to choose between them.
+        """
+        for draft, keys, _ in lists:
+            draft.excluded.update(keys)
+        if self.recommender.same_as:
+            places = self.places({k for _, keys, pins in lists if keys for k in (*keys, *pins)})
+            for draft, *both in lists:
+                out, pinned = ({places[k].group for k in keys if k in places} for keys in both)
+                draft.groups.update(filter(None, out - pinned))
+
     def room(self, draft: Draft) -> int:
         """How many more items the draft can use. `rerank` gets more than will be shown."""
         if self._reranks and self.count and not draft.found:

@@ -91,7 +91,10 @@ def outside_list(
     if not reader.columns:
         return set()
     (draft,) = _drafts(source, reader, [key_of(owner)])
-    return {key for key, place in reader.places(keys).items() if not draft.admits(place)}
+    (owned,) = item_lists(source, target.model, [key_of(owner)]).values()
+    reader.leave_out([(draft, owned.blocks, owned.pins)])
+    places = reader.places([key for key in keys if key not in owned.blocks])
+    return {key for key, place in places.items() if not draft.admits(place)}
 
 
 class _Prefetched(dict[tuple[Any, ...], tuple[int, list[Any]]]):
@@ -114,8 +117,8 @@ def _lists(source: Recommender, reader: Reader, keys: Sequence[Key]) -> list[lis
         # So the owners' places come at no extra query.
         reader.load(chain(keys, *(reader.likely(Draft(), ranking) for ranking in rankings)))
     drafts = _drafts(source, reader, keys)
-    for key, draft in zip(keys, drafts, strict=True):
-        draft.excluded.update(stored[key].blocks)
+    owned = zip(drafts, map(stored.__getitem__, keys), strict=True)
+    reader.leave_out([(draft, each.blocks, each.pins) for draft, each in owned])
     lists = list(zip(drafts, rankings, strict=True))
     reader.fill(lists)
     if source.refill:

@@ -1,16 +1,22 @@
 """What every kind of list has in common: refilling, `same_as`, `rerank` and names."""
 
+from itertools import permutations, product
+
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.views.generic import DetailView
 
 from django_jaccard_rec.features import Tags, Values
+from django_jaccard_rec.reading.following import FAVOURITES_READ
+from django_jaccard_rec.reading.related import outside_list
 from django_jaccard_rec.recommenders import PlainRecommender
-from django_jaccard_rec.registry import NotRegistered
+from django_jaccard_rec.registry import NotRegistered, recommender_for
 from django_jaccard_rec.shortcuts import (
     block,
+    clear_override,
     dismiss,
     explain,
+    favourite,
     pin,
     popular_items,
     prefetch_related_items,
@@ -84,6 +90,41 @@ def test_items_that_are_one_thing_stand_once_and_never_beside_each_other(declare
     assert sorted(item.body for item in popular_items(Post)) == ["", "", "x", "y"]
     dismiss(user, one)
     assert set(recommended_for(user, Post)) == {blank, other_blank}
+
+
+def test_a_block_covers_the_same_thing_unless_that_is_pinned(declare):
+    declare(Post, features=[Tags()], same_as="body", pad_related=True)
+    post, one, two, other = posts = [tagged("a", body=body) for body in ("", "y", "y", "")]
+    crowd(*posts)
+    user = favourites(UserFactory(), post)
+    recompute()
+
+    def lists():
+        return [related_items(post), recommended_from([post]), recommended_for(user, Post)]
+
+    for blocked, sibling in permutations([one, two]):
+        for owner in (post, user):
+            block(owner, blocked)
+        assert lists() == [[other]] * 3
+        recommender = recommender_for(Post)
+        assert outside_list(recommender, recommender, post, [one.pk, two.pk]) == {sibling.pk}
+        for owner in (post, user):
+            pin(owner, sibling)
+        assert lists() == [[sibling, other]] * 3
+        for owner, item in product([post, user], [one, two]):
+            clear_override(owner, item)
+
+
+@pytest.mark.parametrize("choose", [favourite, dismiss])
+def test_the_oldest_of_many_choices_still_covers_the_same_thing(declare, choose):
+    declare(Post, features=[Tags()], same_as="body")
+    one, two = PostFactory.create_batch(2, body="y")
+    crowd(one, other := PostFactory())
+    recompute()
+    user = UserFactory()
+    for post in [two, *PostFactory.create_batch(FAVOURITES_READ)]:
+        choose(user, post)
+    assert recommended_for(user, Post) == [other]
 
 
 def test_rerank_sees_more_than_is_shown_in_every_reader(posts, declare):
