@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 
 from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.features.base import Feature, Shared, listed
+from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.reading.instances import Source
 
 
@@ -49,6 +50,7 @@ class Explanation:
     parts: tuple[Part, ...] = ()
     because: tuple[Any, ...] = ()
     verb: Any = field(default=None, compare=False, repr=False)  # The site's own for "favourited".
+    of_readers: bool = field(default=True, compare=False, repr=False)  # Or else of shoppers, say.
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -76,11 +78,13 @@ class Explanation:
             return gettext("Picked by the editors.")
         largest = max(self.parts, key=attrgetter("score"), default=None)
         if self.source == Source.POPULAR or (largest and largest.kind == "popularity"):
-            return gettext("A popular choice.") if self.verb else gettext("Popular with readers.")
+            if self.of_readers:
+                return gettext("Popular with readers.")
+            return gettext("A popular choice.")
         if self.because:
             titles = [gettext("“%(title)s”") % {"title": item} for item in self.because]
             return self._because() % {"items": listed(titles), "verb": self.verb}
-        if sentences := " ".join(self._sentences()):
+        if sentences := " ".join(dict.fromkeys(self._sentences())):
             return sentences
         if self.source == Source.SIMILAR:
             return gettext("Similar to this one.")
@@ -102,10 +106,16 @@ class Explanation:
         return tuple(dict.fromkeys(names))
 
     def _sentences(self) -> Iterator[str]:
-        for kind, parts in by_key((part.kind, part) for part in self.parts if part.count).items():
-            shared = Shared(sum(part.count for part in parts), self._shared(kind), verb=self.verb)
+        for parts in by_key((_subject(part), part) for part in self.parts if part.count).values():
+            names = self._shared(parts[0].kind)
+            shared = Shared(sum(part.count for part in parts), names, verb=self.verb)
             if sentence := parts[0].feature.sentence(shared):
                 yield sentence
+
+
+def _subject(part: Part) -> object:
+    """Features of one kind share a sentence. Counts of orders and of wish lists do not add up."""
+    return part.feature if isinstance(part.feature, BehaviourFeature) else part.kind
 
 
 class HistoryExplanation(Explanation):

@@ -1,12 +1,13 @@
 """Splitting the scores of one item's or user's list into parts, with what is shared."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from django.db.models import Model
 
 from django_jaccard_rec.db.keys import Key, key_of
-from django_jaccard_rec.explanations.because import because_of
+from django_jaccard_rec.explanations.because import because_of, has_readers
 from django_jaccard_rec.explanations.results import Explanation, Part
 from django_jaccard_rec.features.base import Comparison, Shared, Side, counterparts
 from django_jaccard_rec.models import ListKind
@@ -19,6 +20,7 @@ from django_jaccard_rec.recommenders.arguments import (
     recommender_of,
     target_of,
 )
+from django_jaccard_rec.recommenders.visibility import hidden_keys
 from django_jaccard_rec.registry import recommender_for
 
 _PERSONAL_PARTS = ("similar_users", "favourites", "popularity")
@@ -49,8 +51,8 @@ class Subject:
     def explanations(
         self, ranking: Ranking, owned: OwnedList | None = None
     ) -> dict[Key, Explanation]:
-        verb = self.target.fans.verb
-        found = {key: Explanation(source=s.value, verb=verb) for key, (s, _) in ranking.items()}
+        made = partial(Explanation, verb=self.target.fans.verb, of_readers=has_readers(self.target))
+        found = {key: made(source=s.value) for key, (s, _) in ranking.items()}
         scored = [key for key, (_, score) in ranking.items() if score]
         if not scored:
             return found
@@ -72,12 +74,11 @@ class Subject:
                 parts = _feature_parts(
                     self.recommender, Part(kind=rest, score=score), scores, terms
                 )
-            found[key] = Explanation(
+            found[key] = made(
                 source=source.value,
                 score=score,
                 parts=parts,
                 because=tuple(because.get(key, ())),
-                verb=verb,
             )
         return found
 
@@ -98,7 +99,7 @@ class Subject:
                 continue
             sides = Side(own, feature, [key_of(self.source)]), Side(target, other, keys)
             stored = {key: Shared(*each[at]) for key, each in noted.items() if at in each}
-            shared.append(feature.shared(Comparison(*sides, stored, for_staff)))
+            shared.append(feature.shared(Comparison(*sides, stored, for_staff, hidden_keys)))
         return shared
 
 

@@ -1,7 +1,7 @@
 """What every feature can do: check and fingerprint itself, give terms, and say what is shared."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +14,7 @@ from django_jaccard_rec.db.keys import Key, KeyIn
 from django_jaccard_rec.db.paths import path_error
 from django_jaccard_rec.limits import MAX_WEIGHT
 from django_jaccard_rec.scoring import Scoring
+from django_jaccard_rec.text.folding import encodable
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
@@ -45,6 +46,7 @@ class Comparison(NamedTuple):
     others: Side
     stored: Mapping[Key, Shared]  # What the last run noted for this feature, by entry.
     for_staff: bool
+    hidden_keys: Callable[[type[Model], Collection[Key]], set[Key]]  # From the public.
 
     def read_both(
         self, read: Callable[[Side], Mapping[Key, Sequence[Any]]]
@@ -169,13 +171,13 @@ class Feature:
         return text % {"count": shared.total}
 
 
-def in_common(names: Mapping[Any, str], others: Terms, *, named: bool) -> dict[Key, Shared]:
-    """`names` has the owner's terms, in the order in which reasons give them."""
+def in_common(names: Mapping[Any, str | None], others: Terms, *, named: bool) -> dict[Key, Shared]:
+    """`names` has the owner's terms, in the order of reasons. One with `None` is only counted."""
     shared = {}
     for key, terms in others.items():
         if common := names.keys() & terms:
-            found = (name for term, name in names.items() if named and term in common)
-            shared[key] = Shared(len(common), tuple(dict.fromkeys(found)))
+            found = (name for term, name in names.items() if named and name and term in common)
+            shared[key] = Shared(len(common), tuple(dict.fromkeys(map(encodable, found))))
     return shared
 
 

@@ -1,9 +1,10 @@
 """Whatever ORM paths lead to, as a feature."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from operator import contains
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import BooleanField, Model
+from django.db.models import BooleanField, F, Model, QuerySet
 from django.db.models.constants import LOOKUP_SEP
 from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy
@@ -13,6 +14,7 @@ from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.features.base import Comparison, Shared, Side, Terms, in_common
 from django_jaccard_rec.features.fields import FieldFeature, FieldValue
+from django_jaccard_rec.features.reached_items import steps_to_items
 from django_jaccard_rec.text.folding import fold
 
 if TYPE_CHECKING:
@@ -25,7 +27,7 @@ class Values(FieldFeature):
     """The values at the end of the ORM paths in `lookups`, such as a category or the authors.
 
     `weight` is relative to the other features. Public reasons count the shared values, and name
-    them only if `named` is true.
+    them only if `named` is true, and then none that comes from a hidden item.
     """
 
     kind = "values"
@@ -50,8 +52,29 @@ class Values(FieldFeature):
         common = {term: member for term, member in own if term in held}
         # What the entries' own recommender keeps unnamed is not named for another model either.
         named = comparison.for_staff or (self.named and comparison.others.feature.named)
+        if not named:
+            return in_common(common, others, named=False)
         model = comparison.own.recommender.model
-        return in_common(self._names(model, common) if named else common, others, named=named)
+        withheld = set() if comparison.for_staff or not common else self._withheld(comparison)
+        names = self._names(model, {t: member for t, member in common.items() if t not in withheld})
+        return in_common(names | dict.fromkeys(withheld & common.keys()), others, named=True)
+
+    def _withheld(self, comparison: Comparison) -> set[_Term]:
+        """The terms that the owner has only through items that the public may not see."""
+        model, (key,) = comparison.own.recommender.model, comparison.own.keys
+        terms: dict[bool, set[_Term]] = {False: set(), True: set()}
+        for position, lookup in enumerate(self.lookups):
+            if steps := steps_to_items(model, lookup):
+                item: QuerySet[Any] = model._base_manager.filter(pk=key).order_by()
+                rows = list(item.values_list(lookup, *(F(f"{path}__pk") for path in steps)))
+                hidden = [
+                    comparison.hidden_keys(reached, {row[at] for row in rows} - {None})
+                    for at, reached in enumerate(steps.values(), start=1)
+                ]
+                for value, *keys in rows:
+                    found = terms[any(map(contains, hidden, keys))]
+                    found.update(term for _, term, _ in _members([(key, position, value)]))
+        return terms[True] - terms[False]
 
     def _names(self, model: type[Model], members: dict[_Term, Any]) -> dict[_Term, str]:
         names: dict[_Term, str] = {}

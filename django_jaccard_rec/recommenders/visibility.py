@@ -1,13 +1,16 @@
 """The one place that decides what a reader may be shown."""
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
 
+from django_jaccard_rec.db.by_key import values_by_key
 from django_jaccard_rec.db.internals import filters_on_window, is_plain
-from django_jaccard_rec.db.keys import root_model
+from django_jaccard_rec.db.keys import Key, root_model
+from django_jaccard_rec.features.reached_items import serving
 from django_jaccard_rec.recommenders.partitions import implied_partitions
 
 if TYPE_CHECKING:
@@ -47,6 +50,15 @@ def narrowed(
 def public_items(recommender: "Recommender") -> QuerySet[Any]:
     origin = f"{type(recommender).__name__}.get_queryset()"
     return _settled(recommender.get_queryset(), recommender.model, origin)
+
+
+def hidden_keys(model: type[Model], keys: Collection[Key]) -> set[Key]:
+    """Those of a model's keys that belong to items which no list may show an anonymous reader."""
+    items, shown = set[Key](), set[Key]()
+    for recommender in serving(model):
+        items.update(values_by_key(recommender.model._base_manager.all(), keys))
+        shown.update(values_by_key(visible(recommender, None), keys))
+    return items - shown
 
 
 def as_reader(user: Any) -> Any:

@@ -1,9 +1,11 @@
+import json
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.explanations.building import inspect_list
-from django_jaccard_rec.features import Fans, Tags, Together, Values, Words
+from django_jaccard_rec.features import Fans, Feature, Tags, Together, Values, Words
 from django_jaccard_rec.features.words import text_of
 from django_jaccard_rec.recommenders import PlainRecommender, Scoring
 from django_jaccard_rec.shortcuts import (
@@ -16,7 +18,7 @@ from django_jaccard_rec.shortcuts import (
 )
 from tests.factories import EVERY_KIND_OF_KEY, PostFactory, ProductFactory, UserFactory
 from tests.reading.helpers import change, crowd, favourites, hide, recompute, tagged
-from tests.testapp.models import Category, Like, Post, Product
+from tests.testapp.models import Category, Citation, Like, Line, Order, Post, Product
 
 
 def scores(explanation):
@@ -112,6 +114,47 @@ def test_the_public_gets_a_count_and_the_admin_the_names(declare, feature):
     assert inspect_list(post).entries[0].explanation.parts[0].shared == ("secret",)
 
 
+@pytest.mark.parametrize("path", ["category", "category__title", "citations__target__title"])
+def test_a_value_is_not_named_while_it_comes_from_a_hidden_item(declare, path):
+    declare(Post, features=[Values(path, "language", named=True)])
+    declare(Category)
+    category, cited = Category.objects.create(title="secret"), PostFactory(title="secret")
+    post, item = PostFactory.create_batch(2, category=category)
+    Citation.objects.bulk_create(Citation(source=each, target=cited) for each in (post, item))
+    recompute()
+    assert explain(post, item).values == ("secret", "en")
+    hide(category)
+    hide(cited)
+    assert [(part.count, part.shared) for part in explain(post, item).parts] == [(2, ("en",))]
+    assert inspect_list(post).entries[0].explanation.values == ("secret", "en")
+
+
+def test_a_lone_surrogate_in_a_named_term_can_be_sent(declare):
+    class Colours(Feature):
+        named = True
+
+        def terms_of(self, obj):
+            return json.loads(obj.body)
+
+    declare(Post, features=[Colours()])
+    post, item = PostFactory.create_batch(2, body=r'["red\ud800"]')
+    recompute()
+    assert str(explain(post, item)) == "In common: red\ufffd."
+
+
+def test_each_kind_of_group_has_its_own_count_and_verb(declare, render):
+    features = [Together("lines__order", verb="bought"), Together("likes__user", verb="saved")]
+    declare(Post, features=features)
+    posts, orders = PostFactory.create_batch(2), [Order.objects.create() for _ in range(3)]
+    users = UserFactory.create_batch(4)
+    Line.objects.bulk_create(Line(order=order, post=post) for order in orders for post in posts)
+    Like.objects.bulk_create(Like(user=user, post=post) for user in users for post in posts)
+    recompute()
+    assert str(explain(*posts)) == "Bought together 3 times. Saved together 4 times."
+    assert "Goes with" in render("{% recommended_from b reasons=True %}", b=posts[:1])
+    assert str(explain(None, posts[0])) == "A popular choice."
+
+
 def test_rows_that_a_user_owns_are_counted_but_not_named(declare):
     declare(Post, features=[Values("favourites__content_type")])
     post, item = PostFactory.create_batch(2)
@@ -146,7 +189,7 @@ def test_a_new_users_item_is_explained_by_their_favourite(posts):
 
 def test_reasons_use_the_sites_own_verb(declare, render):
     bought = Together("likes__user", verb="bought")
-    declare(Post, features=[Tags(), bought], favourites=bought)
+    declare(Post, features=[Tags()], favourites=bought)
     kettle, cup, user = tagged("tea", title="Kettle"), tagged("tea"), UserFactory()
     Like.objects.create(user=user, post=kettle)
     recompute()
