@@ -7,8 +7,8 @@ import numpy as np
 from django_jaccard_rec.engine.index import Index, jaccard, size_with_shrink
 from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch, step
 from django_jaccard_rec.engine.pairs import Pairs, bits
-from django_jaccard_rec.engine.preferences import Preferences, admit, closeness
-from django_jaccard_rec.engine.ranking import Candidates, Lists, order_best
+from django_jaccard_rec.engine.preferences import Preferences, admit, closeness, origin_of, rank_of
+from django_jaccard_rec.engine.ranking import Candidates, Lists, beats, order_best
 from django_jaccard_rec.engine.sets import Array
 
 _PREFETCHED_ROWS = 48
@@ -114,6 +114,7 @@ def rank_met(
     """Fill a list from the rows met through rare terms, and return how many places are filled."""
     owner, ranks, scores = out.owners[line], out.rows[line], out.scores[line]
     own_size, last = size_with_shrink(index, owner), len(ranks) - 1
+    origin = origin_of(preferences, owner)
     # The highest bounds first. They are mostly true scores, which few others can still reach.
     waiting, filled = order_best(found, count, max(len(ranks), count // _OVERRATED)), 0
     for turn in range(2):
@@ -126,7 +127,9 @@ def rank_met(
             at = found.order[place]
             row, score = found.rows[at], found.scores[at]
             lowest = score if score < lowest else lowest
-            if query.most[at] > found.totals[row] and score >= scores[last]:
+            if not beats(score, rank_of(preferences, origin, row), ranks, scores, last):
+                continue
+            if query.most[at] > found.totals[row]:
                 shared = found.totals[row] + shared_weight(index, pairs, query, row)
                 score = jaccard(shared, own_size, query.sizes[at])
                 score *= closeness(preferences, owner, row)

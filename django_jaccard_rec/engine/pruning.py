@@ -24,6 +24,35 @@ from django_jaccard_rec.engine.preferences import (
 from django_jaccard_rec.engine.ranking import Candidates, Lists, add, beats
 
 _PREFETCHED_TERMS = 2
+_LONG_RUN = 12
+_MARGIN = 1e-9
+
+
+@step
+def _pass_hopeless(
+    pairs: Pairs,
+    query: Query,
+    start: int,
+    stop: int,
+    shared: tuple[float, float, int, int],
+    own_size: float,
+    cut_size: float,
+    lowest: float,
+) -> int:
+    """The first row that its signature does not rule out, or at which the scan may end.
+
+    Most of the search is spent here, so scores are compared without dividing, and with a margin.
+    """
+    certain, possible, first_open, length = shared
+    ratio = lowest / (1 + lowest)  # A score reaches `lowest` where this much of both is shared.
+    largest = min(possible / ratio * (1 - _MARGIN) - own_size, cut_size) if lowest else 0.0
+    ratio *= 1 - _MARGIN
+    for at in range(np.uint64(start), np.uint64(stop)):
+        row = pairs.rows[at]
+        size, most = pairs.sizes[row], most_shared(query, first_open, length, pairs.signatures[row])
+        if size >= largest or certain + most >= ratio * (own_size + size):
+            return np.int64(at)  # type: ignore[return-value]
+    return stop
 
 
 @step
@@ -50,6 +79,16 @@ def _run_of_one_size(
 
 
 @step
+def _left_is_nearer(
+    preferences: Preferences, pairs: Pairs, origin: int, low: int, left: int, right: int, high: int
+) -> bool:
+    if left == low or right == high:
+        return left > low
+    before, after = pairs.rows[np.uint64(left - 1)], pairs.rows[np.uint64(right)]
+    return rank_of(preferences, origin, before) < rank_of(preferences, origin, after)
+
+
+@step
 def _shares_before(index: Index, pairs: Pairs, query: Query, row: int, term: int) -> int:
     """How many of the query's common terms before `term` the row has."""
     count = 0
@@ -67,7 +106,7 @@ def search_pruned(
     query: Query,
     out: Lists,
 ) -> None:
-    last, scanned = out.rows.shape[1] - 1, 0
+    last, scanned, nearest = out.rows.shape[1] - 1, 0, preferences.nearest
     for line in range(len(out.owners)):
         owner, ranks, scores = out.owners[line], out.rows[line], out.scores[line]
         own_size, origin = size_with_shrink(index, owner), origin_of(preferences, owner)
@@ -97,50 +136,71 @@ def search_pruned(
                 if jaccard(possible, own_size, possible) < scores[last]:
                     break
                 where = slot(index, terms[first], terms[first if alone else later])
-                end = np.int64(pairs.starts[where + np.uint64(1)])
-                # Rows are taken by size, and those of one size from the origin outwards: the
-                # run from `low` to `high` has been seen from `left` to `right`.
-                low = left = right = high = np.int64(pairs.starts[where])
-                for seen in range(end - low):
-                    if seen == index.reach:
-                        out_of_reach = True
-                        break
-                    scanned += 1
-                    if left == low and right == high:
-                        low = left = right = high
-                        high += 1
-                        if jaccard(possible, own_size, pairs.sizes[pairs.rows[low]]) < scores[last]:
+                at, end = (
+                    np.int64(pairs.starts[where]),
+                    np.int64(pairs.starts[where + np.uint64(1)]),
+                )
+                stop = min(end, at + index.reach)
+                cut_size = pairs.sizes[pairs.rows[stop]] if stop < end and nearest else np.inf
+                # A long run of rows of one size, and one that `stop` cuts, is taken from the
+                # origin outwards. It is from `low` to `high`, and seen from `left` to `right`.
+                low = left = right = high = 0
+                while at < stop:
+                    if at >= high:
+                        weights = certain, possible, later + 1, length
+                        at = _pass_hopeless(
+                            pairs, query, at, stop, weights, own_size, cut_size, scores[last]
+                        )
+                        if at == stop:
                             break
-                        if preferences.nearest:
-                            left, high = _run_of_one_size(preferences, pairs, low, end, origin)
-                            right = left
-                    if left > low and (
-                        right == high
-                        or rank_of(preferences, origin, pairs.rows[left - 1])
-                        < rank_of(preferences, origin, pairs.rows[right])
-                    ):
-                        left -= 1
-                        row = pairs.rows[left]
-                    else:
-                        row = pairs.rows[right]
-                        right += 1
-                    size, rank = pairs.sizes[row], rank_of(preferences, origin, row)
-                    # The rows that follow are larger, or as large and rank later.
-                    if not beats(jaccard(possible, own_size, size), rank, ranks, scores, last):
-                        break
+                    row = pairs.rows[np.uint64(at)]
+                    size = pairs.sizes[row]
+                    if nearest:
+                        ahead = np.uint64(at + _LONG_RUN)
+                        if at >= high and (
+                            size == cut_size
+                            or (at + _LONG_RUN < end and pairs.sizes[pairs.rows[ahead]] == size)
+                        ):
+                            if jaccard(possible, own_size, size) < scores[last]:
+                                break
+                            left, high = _run_of_one_size(preferences, pairs, at, end, origin)
+                            low, right = at, left
+                        if at < high:
+                            if _left_is_nearer(preferences, pairs, origin, low, left, right, high):
+                                left -= 1
+                                row = pairs.rows[np.uint64(left)]
+                            else:
+                                row = pairs.rows[np.uint64(right)]
+                                right += 1
+                    at += 1
+                    # The rows that follow are larger, or as large and in some cases rank later.
+                    bound = jaccard(possible, own_size, size)
+                    if bound <= scores[last]:
+                        if bound < scores[last]:
+                            break
+                        if rank_of(preferences, origin, row) > ranks[last]:
+                            if at <= high or not nearest:
+                                break
+                            continue
                     most = most_shared(query, later + 1, length, pairs.signatures[row])
-                    factor = closeness(preferences, owner, row)
-                    score = jaccard(certain + most, own_size, size) * factor
-                    if not beats(score, rank, ranks, scores, last) or found.totals[row]:
+                    score = jaccard(certain + most, own_size, size)
+                    if score < scores[last]:
+                        continue
+                    factor, rank = (
+                        closeness(preferences, owner, row),
+                        rank_of(preferences, origin, row),
+                    )
+                    if not beats(score * factor, rank, ranks, scores, last) or found.totals[row]:
                         continue
                     second = len(index.weights) if alone else terms[later]
                     if out_of_reach and _shares_before(index, pairs, query, row, second) > 1:
                         continue
                     count = add(found, count, row, 1.0)
                     if most:
-                        shared = shared_weight(index, pairs, query, row)
-                        score = jaccard(shared, own_size, size) * factor
-                    filled = admit(preferences, owner, row, score, ranks, scores, filled)
+                        score = jaccard(shared_weight(index, pairs, query, row), own_size, size)
+                    filled = admit(preferences, owner, row, score * factor, ranks, scores, filled)
+                scanned += at - np.int64(pairs.starts[where])
+                out_of_reach |= at == stop < end
 
         found.totals[owner] = 0
         for at in range(count):

@@ -8,7 +8,7 @@ from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.ranking import Lists
 from django_jaccard_rec.engine.search import Search
 from django_jaccard_rec.engine.sets import Sets
-from django_jaccard_rec.engine.streams import Texts, tokens_of
+from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.scoring import Scoring
 
@@ -48,13 +48,13 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("name", SHAPES)
-def test_ten_times_the_items_is_no_more_work_for_each(name):
+def test_four_times_the_items_is_no_more_work_for_each(name):
     small, large = (
         most_work(SHAPES[name](np.random.default_rng(0), count), count)[0]
-        for count in (6000, 60_000)
+        for count in (25_000, 100_000)
     )
     assert large <= SLOTS * DEFAULTS.common_above
-    assert large < 3 * small
+    assert large < 1.5 * small
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -73,8 +73,10 @@ def test_no_shape_passes_the_bound(seed):
 
 def test_long_texts_give_up_their_least_telling_terms():
     rng, count, length, width = np.random.default_rng(0), 5000, 300, 2000
-    words = Sets(np.arange(count + 1) * length, rng.integers(0, width, count * length, np.int32))
+    words = Sets(
+        np.arange(count + 1) * length, 2 * rng.integers(0, width, count * length, np.int32)
+    )
     stems = np.arange(width, dtype=np.int32)
-    texts = Texts(tokens_of(words, stems), stems, [])
+    texts = Texts(words, stems, [])
     # Each word alone is in 700 texts.
     assert 15_000 < most_work([texts], count)[0] <= 20 * DEFAULTS.common_above

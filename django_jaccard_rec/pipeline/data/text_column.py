@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
-from zlib import crc32
 
 import numpy as np
 from django.db.models import Model
@@ -57,7 +56,7 @@ class TextColumn:
 
     def hashes(self) -> Array:
         """Spellings count too, since reasons quote them."""
-        spellings = np.fromiter(map(crc32, map(str.encode, self.lexicon.spellings)), np.uint64)
+        spellings = self.lexicon.spelling_codes.astype(np.uint64)
         stems = np.append(self.lexicon.codes, np.uint64(0))[self.lexicon.stems.clip(-1)]
         return hash_tokens(self.tokens, stems + (spellings << np.uint64(1)))
 
