@@ -29,7 +29,8 @@ def store_related(
         for lists, packed in spaces.items.related(
             owners, job.recommender.stored, job.threads, pack
         ):
-            stage.wrote(store.put(packed), len(lists.owners))
+            store.put(packed)
+            stage.advance(len(lists.owners))
             if job.run.full:
                 statistics.add(lists)
             if table:
@@ -59,5 +60,6 @@ def store_across(job: Job, catalogue: Catalogue, others: Catalogue) -> None:
             return store.pack(lists._replace(owners=own_rows), space.evidence(lists)), len(own_rows)
 
         for packed, count in space.related(rows[owners], job.recommender.stored, job.threads, pack):
-            stage.wrote(store.put(packed), count)
+            store.put(packed)
+            stage.advance(count)
         store.flush()
