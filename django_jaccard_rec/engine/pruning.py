@@ -25,34 +25,6 @@ from django_jaccard_rec.engine.ranking import Candidates, Lists, add, beats
 
 _PREFETCHED_TERMS = 2
 _LONG_RUN = 12
-_MARGIN = 1e-9
-
-
-@step
-def _pass_hopeless(
-    pairs: Pairs,
-    query: Query,
-    start: int,
-    stop: int,
-    shared: tuple[float, float, int, int],
-    own_size: float,
-    cut_size: float,
-    lowest: float,
-) -> int:
-    """The first row that its signature does not rule out, or at which the scan may end.
-
-    Most of the search is spent here, so scores are compared without dividing, and with a margin.
-    """
-    certain, possible, first_open, length = shared
-    ratio = lowest / (1 + lowest)  # A score reaches `lowest` where this much of both is shared.
-    largest = min(possible / ratio * (1 - _MARGIN) - own_size, cut_size) if lowest else 0.0
-    ratio *= 1 - _MARGIN
-    for at in range(np.uint64(start), np.uint64(stop)):
-        row = pairs.rows[at]
-        size, most = pairs.sizes[row], most_shared(query, first_open, length, pairs.signatures[row])
-        if size >= largest or certain + most >= ratio * (own_size + size):
-            return np.int64(at)  # type: ignore[return-value]
-    return stop
 
 
 @step
@@ -146,13 +118,6 @@ def search_pruned(
                 # origin outwards. It is from `low` to `high`, and seen from `left` to `right`.
                 low = left = right = high = 0
                 while at < stop:
-                    if at >= high:
-                        weights = certain, possible, later + 1, length
-                        at = _pass_hopeless(
-                            pairs, query, at, stop, weights, own_size, cut_size, scores[last]
-                        )
-                        if at == stop:
-                            break
                     row = pairs.rows[np.uint64(at)]
                     size = pairs.sizes[row]
                     if nearest:
@@ -173,24 +138,18 @@ def search_pruned(
                                 row = pairs.rows[np.uint64(right)]
                                 right += 1
                     at += 1
-                    # The rows that follow are larger, or as large and in some cases rank later.
-                    bound = jaccard(possible, own_size, size)
-                    if bound <= scores[last]:
-                        if bound < scores[last]:
-                            break
-                        if rank_of(preferences, origin, row) > ranks[last]:
-                            if at <= high or not nearest:
-                                break
+                    # The rows that follow are larger, or as large and mostly rank later.
+                    rank, bound = (
+                        rank_of(preferences, origin, row),
+                        jaccard(possible, own_size, size),
+                    )
+                    if not beats(bound, rank, ranks, scores, last):
+                        if nearest and at > high and bound == scores[last]:
                             continue
+                        break
                     most = most_shared(query, later + 1, length, pairs.signatures[row])
                     score = jaccard(certain + most, own_size, size)
-                    if score < scores[last]:
-                        continue
-                    factor, rank = (
-                        closeness(preferences, owner, row),
-                        rank_of(preferences, origin, row),
-                    )
-                    if not beats(score * factor, rank, ranks, scores, last) or found.totals[row]:
+                    if not beats(score, rank, ranks, scores, last) or found.totals[row]:
                         continue
                     second = len(index.weights) if alone else terms[later]
                     if out_of_reach and _shares_before(index, pairs, query, row, second) > 1:
@@ -198,7 +157,8 @@ def search_pruned(
                     count = add(found, count, row, 1.0)
                     if most:
                         score = jaccard(shared_weight(index, pairs, query, row), own_size, size)
-                    filled = admit(preferences, owner, row, score * factor, ranks, scores, filled)
+                    score *= closeness(preferences, owner, row)
+                    filled = admit(preferences, owner, row, score, ranks, scores, filled)
                 scanned += at - np.int64(pairs.starts[where])
                 out_of_reach |= at == stop < end
 
