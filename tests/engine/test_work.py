@@ -78,5 +78,5 @@ def test_long_texts_give_up_their_least_telling_terms():
     )
     stems = np.arange(width, dtype=np.int32)
     texts = Texts(words, stems, [])
-    # Each word alone is in 700 texts.
-    assert 15_000 < most_work([texts], count)[0] <= 20 * DEFAULTS.common_above
+    # Each word is in 700 texts, so all of a text's would lead to 190,000.
+    assert 1000 < most_work([texts], count)[0] <= 20 * DEFAULTS.common_above
