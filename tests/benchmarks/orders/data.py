@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import connection
 from django.utils import timezone
 
 from django_jaccard_rec.db.bulk import insert_rows
@@ -76,13 +76,16 @@ def generate_views(items, views):
     start, gap = timezone.now() - timedelta(days=80), timedelta(days=80) / views
     adapt, content_type = connection.ops.adapt_datetimefield_value, link_type_id(Item)
     columns = ["content_type", "object_int", "visit", "created"]
-    with transaction.atomic():
-        if connection.vendor == "sqlite":
-            connection.cursor().execute("PRAGMA cache_size = -2000000")
+    with connection.schema_editor() as editor:
+        for index in Visit._meta.indexes:  # Building them afterwards is several times quicker.
+            editor.remove_index(Visit, index)
         for at in range(0, views, 100_000):
             some = order[at : at + 100_000]
             pairs = enumerate(zip(viewed[some].tolist(), numbers[some].tolist(), strict=True), at)
             rows = [(content_type, *pair, adapt(start + n * gap)) for n, pair in pairs]
             insert_rows(Visit, columns, rows, using="default")
+        connection.check_constraints()
+        for index in Visit._meta.indexes:
+            editor.add_index(Visit, index)
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")
