@@ -45,8 +45,9 @@ def store_personal(
         for similar, recommended, first, second in spaces.users.recommend(
             users, related, job.recommender.stored, job.threads, pack
         ):
-            written = state.similar_users.put(first) + state.recommended.put(second)
-            stage.wrote(written, len(similar.owners))
+            state.similar_users.put(first)
+            state.recommended.put(second)
+            stage.advance(len(similar.owners))
             if job.run.full:
                 statistics.add(recommended)
             else:
