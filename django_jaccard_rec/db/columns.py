@@ -8,6 +8,7 @@ from django.db.models import Aggregate, BigIntegerField, Func, Model, QuerySet, 
 
 from django_jaccard_rec.db.aggregates import JOINS as JOINS
 
+_MOST_RANGES = 1000
 _SINCE_1970 = {
     "postgresql": "(DATE_PART('epoch', %(expressions)s) * 1000)::bigint",
     "sqlite": "CAST((JULIANDAY(%(expressions)s) - 2440587.5) * 86400000 + 0.5 AS INTEGER)",
@@ -39,10 +40,22 @@ def columns_as_text(rows: QuerySet[Any], columns: Sequence[Any]) -> list[str] | 
 def in_key_ranges(
     rows: QuerySet[Any], column: str, table: type[Model], size: int
 ) -> Iterator[QuerySet[Any]]:
-    """The rows, in parts that each span `size` rows of `table`, whose key `column` is."""
-    keys = table._base_manager.using(rows.db).order_by("pk").values_list("pk", flat=True)
-    later, rest = keys, rows
-    while bound := list(later[size : size + 1]):
-        yield rest.filter(**{f"{column}__lt": bound[0]})
-        later, rest = keys.filter(pk__gte=bound[0]), rows.filter(**{f"{column}__gte": bound[0]})
+    """The rows, in parts that each span at most `size` rows of `table`, whose key `column` is."""
+    rest = rows
+    for bound in _bounds(table._base_manager.using(rows.db).order_by("pk"), size):
+        yield rest.filter(**{f"{column}__lt": bound})
+        rest = rows.filter(**{f"{column}__gte": bound})
     yield rest
+
+
+def _bounds(table: QuerySet[Any], size: int) -> Iterator[Any]:
+    keys = table.values_list("pk", flat=True)
+    first, last = keys.first(), keys.last()
+    if isinstance(first, int) and last - first < _MOST_RANGES * size:
+        yield from range(first + size, last + 1, size)
+        return
+    # Keys that are sparse, or not numbers, have to be counted off.
+    later = keys
+    while bound := list(later[size : size + 1]):
+        yield bound[0]
+        later = keys.filter(pk__gte=bound[0])

@@ -16,7 +16,8 @@ def run(options):
 
 
 def _row(database, server, options):
-    declared = {"apps": [APP, "taggit", "tests.benchmarks.rivals"], "following": "visits"}
+    apps = [APP, "taggit", "tests.benchmarks.rivals"]
+    declared = {"apps": apps, "following": "visits", "titles": False}  # The peer reads none either.
 
     def ours(site):
         site.call("tests.benchmarks.inside.empty_store")

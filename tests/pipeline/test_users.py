@@ -25,7 +25,7 @@ from django_jaccard_rec.shortcuts import (
 from tests import reference, reference_users
 from tests.factories import PostFactory, UserFactory
 from tests.pipeline.helpers import everything_stored, recompute, stored, written
-from tests.testapp.models import Post
+from tests.testapp.models import Like, Post
 
 pytestmark = pytest.mark.django_db
 
@@ -262,3 +262,12 @@ def test_popularity_counts_only_where_it_predicts(declare, has_tastes):
             chosen = [rng.choice(posts), rng.choice(posts[::10])]
         bulk_favourite((user, post, ago(3 - n)) for n, post in enumerate(chosen))
     assert (estimates(declare)["popularity_prior"] == 0) is has_tastes
+
+
+def test_a_table_with_sparse_keys_is_read_whole(declare, monkeypatch):
+    monkeypatch.setattr(behaviour, "ROWS_PER_QUERY", 2)
+    declare(Post, favourites="likes__user")
+    post, users = PostFactory(), UserFactory.create_batch(7)
+    Like.objects.bulk_create(Like(pk=9**n, post=post, user=user) for n, user in enumerate(users))
+    recompute()
+    assert popular() == [(post.pk, 7)]

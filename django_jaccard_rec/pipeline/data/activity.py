@@ -46,7 +46,7 @@ class UserFavourites:
         self.favourites = histories.sets
 
         dismissed = catalogue.behaviour.events[Dismissals(recommender.model)]
-        dismissed = dismissed.take(np.isin(dismissed.actors, codes))
+        dismissed = dismissed.keep(np.isin(dismissed.actors, codes))
         by_code = self.codes.argsort()
         owners = by_code[self.codes.searchsorted(dismissed.actors, sorter=by_code)]
         self.dismissals = Sets.from_pairs(owners, dismissed.items, len(codes))
@@ -125,5 +125,5 @@ class Activity:
 def _active(catalogue: Catalogue, source: Interactions) -> Events:
     events, inactive = catalogue.behaviour.events[source], catalogue.behaviour.inactive
     if len(inactive) and any(relation.is_of_users for relation in source.relations()):
-        return events.take(~np.isin(events.actors, inactive))
+        return events.keep(~np.isin(events.actors, inactive))
     return events

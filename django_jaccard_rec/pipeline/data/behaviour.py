@@ -1,6 +1,7 @@
 """What people did with a catalogue's items, read once and then kept up to date item by item."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -30,8 +31,8 @@ class Events(NamedTuple):
     times: Array  # In milliseconds, or 0.
     sequence: Array
 
-    def take(self, which: Array) -> "Events":
-        return Events(*(column[which] for column in self))
+    def keep(self, wanted: Array) -> "Events":
+        return self if wanted.all() else Events(*(column[wanted] for column in self))
 
 
 NO_EVENTS = Events(np.empty(0, np.int32), *np.empty((3, 0), np.int64))
@@ -59,12 +60,15 @@ class Behaviour:
         for source in [*sources_of(recommender), Dismissals(recommender.model)]:
             kept = self.events.pop(source, NO_EVENTS)
             kept = kept._replace(items=update.moved[kept.items])
-            self.events[source] = _in_order([kept.take(kept.items != NOBODY), *reader.read(source)])
+            self.events[source] = _in_order([kept.keep(kept.items != NOBODY), *reader.read(source)])
         self.inactive = actor_codes(inactive_users(recommender))
 
 
 def _in_order(parts: list[Events]) -> Events:
     """Uses up `parts`, column by column, so that memory never holds all of them twice."""
+    parts[1:] = [part for part in parts[1:] if len(part.items)]
+    if len(parts) == 1:
+        return parts[0]
     pieces, columns = list(zip(*parts, strict=True)), []
     parts.clear()
     while pieces:
@@ -85,12 +89,18 @@ class _Reader:
         self._unread, self._user_keys = update.unread, user_keys
         self._has_integer_keys = key_kind(update.recommender.model) is INTEGER
 
-    def read(self, source: Interactions) -> Iterator[Events]:
-        for relation, whole in zip(source.relations(), source.relations(whole=True), strict=True):
-            using = router.db_for_write(relation.rows.model)
-            for rows in self._parts(relation.rows.using(using), whole):
-                events = self._fetch(rows, relation)
-                yield events.take(events.items != NOBODY)
+    def read(self, source: Interactions) -> list[Events]:
+        parts = []
+        # One part is converted while the database works on the next.
+        with ThreadPoolExecutor(1) as pool:
+            for relation, whole in zip(
+                source.relations(), source.relations(whole=True), strict=True
+            ):
+                using = router.db_for_write(relation.rows.model)
+                for rows in self._parts(relation.rows.using(using), whole):
+                    if fetched := self._fetch(rows, relation):
+                        parts.append(pool.submit(self._converted, fetched, relation))
+        return [part.result() for part in parts]
 
     def _parts(self, rows: QuerySet[Any], whole: Relation) -> Iterator[QuerySet[Any]]:
         if len(self._unread) < len(self._items):
@@ -102,29 +112,30 @@ class _Reader:
         elif self._unread:
             yield rows
 
-    def _fetch(self, rows: QuerySet[Any], relation: Relation) -> Events:
-        is_counter = _is_integer(relation.table._meta.pk)
+    def _fetch(self, rows: QuerySet[Any], relation: Relation) -> list[Any]:
+        """A text for each column if the database can join them, or else a tuple for each row."""
         columns = [F("item_key"), F("actor_key"), Milliseconds("time"), F("sequence")]
-        actor = rows.query.annotations["actor_key"].output_field
+        fields = rows.query.annotations["actor_key"].output_field, relation.table._meta.pk
         texts = None
-        if self._has_integer_keys and is_counter and _is_integer(actor):
+        if self._has_integer_keys and all(map(_is_integer, fields)):
             # A link made before the model's kind of key changed has none in this column.
             texts = columns_as_text(rows.filter(item_key__isnull=False), columns)
-        if texts is not None:
-            keys, actors, times, sequence = (np.fromstring(t, np.int64, sep=",") for t in texts)
+        return texts or list(rows.values_list(*columns))
+
+    def _converted(self, fetched: list[Any], relation: Relation) -> Events:
+        if isinstance(fetched[0], str):
+            keys, actors, times, sequence = (np.fromstring(t, np.int64, sep=",") for t in fetched)
             items = self._rows_of(keys)
-        elif fetched := list(rows.values_list(*columns)):
+        else:
             item_keys, actor_keys, stamps, numbers = zip(*fetched, strict=True)
             items, actors = rows_of(item_keys, self._items.row_of), actor_codes(actor_keys)
             times, sequence = np.array(stamps, np.int64), actor_codes(numbers)
             if relation.is_of_users and not isinstance(actor_keys[0], int):
                 self._user_keys.update(zip(actors.tolist(), actor_keys, strict=True))
-        else:
-            return NO_EVENTS
         if relation.actors and not relation.is_of_users:
             # Order 7 is not wish list 7.
             actors ^= actor_codes([relation.actors._meta.label])
-        return Events(items, actors, times, sequence)
+        return Events(items, actors, times, sequence).keep(items != NOBODY)
 
     @cached_property
     def _keys(self) -> Array:

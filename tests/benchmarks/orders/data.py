@@ -66,7 +66,7 @@ def estimates():
 def generate_views(items, views):
     """Visits of five views on average over 80 days. Each starts at a Zipf item and stays near."""
     rng = np.random.default_rng(0)
-    fill([" ".join(f"w{n}" for n in row) for row in zipf(rng, 50_000, (items, 5)).tolist()])
+    fill([""] * items)
     visits = np.cumsum(rng.random(views) < 0.2)
     first = rng.permutation(items)[zipf(rng, items, visits[-1] + 1, 0.8) - 1]
     viewed = (first[visits] + zipf(rng, 2000, views) * rng.choice([-1, 1], views)) % items + 1

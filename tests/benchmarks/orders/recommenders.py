@@ -10,7 +10,7 @@ if name := settings.SANDBOX.get("following"):
 
     @register(Item, name=name)
     class Following(Recommender):
-        features = [Words("title"), SOURCES[name]]
+        features = [*[Words("title")] * settings.SANDBOX.get("titles", True), SOURCES[name]]
 
         def get_queryset(self):
             return Item.objects.filter(published=True)
