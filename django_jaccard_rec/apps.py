@@ -11,12 +11,7 @@ class JaccardRecConfig(AppConfig):
     default_auto_field = "django.db.models.BigAutoField"
 
     def ready(self) -> None:
-        from django_jaccard_rec.checks.databases import check_databases
-        from django_jaccard_rec.checks.declarations import (
-            check_recommenders,
-            problems_of,
-        )
-        from django_jaccard_rec.checks.settings import check_cache_places, check_task, check_visits
+        from django_jaccard_rec.checks import databases, declarations, privacy, settings
         from django_jaccard_rec.registry import recommenders
         from django_jaccard_rec.tracking.orphans import connect_cleanup
         from django_jaccard_rec.tracking.receivers import connect_triggers
@@ -25,13 +20,14 @@ class JaccardRecConfig(AppConfig):
         connect_cleanup()
         for recommender in recommenders.values():
             # A faulty declaration must get as far as the checks that explain it.
-            if not problems_of(recommender):
+            if not declarations.problems_of(recommender):
                 connect_triggers(recommender)
         for check in (
-            check_recommenders,
-            check_task,
-            check_visits,
-            check_cache_places,
-            check_databases,
+            declarations.check_recommenders,
+            privacy.check_behaviour_in_values,
+            settings.check_task,
+            settings.check_visits,
+            settings.check_cache_places,
+            databases.check_databases,
         ):
             checks.register(check, "jaccard_rec")

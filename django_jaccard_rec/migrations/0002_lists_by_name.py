@@ -26,8 +26,8 @@ def copy_lists(apps: Any, schema_editor: Any) -> None:
     for pair in list(pairs):
         try:
             names = [types.values_list("app_label", "model").get(pk=pk) for pk in pair]
-            model, target = (installed.get_model(*name) for name in names)
-            address = [list_id(model, ""), target_id(target)]
+            found: list[Any] = [installed.get_model(*name) for name in names]
+            address = [list_id(found[0], ""), target_id(found[1])]
         except (LookupError, ImproperlyConfigured, types.model.DoesNotExist):
             continue  # Nothing can read the lists of a model that is gone.
         with connection.cursor() as cursor:

@@ -1,6 +1,7 @@
 """What runs compute. It is all derived, and can be computed again."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from django.contrib.contenttypes.models import ContentType
 from django.db import models
@@ -25,7 +26,7 @@ class Derived(models.Model):
     class Meta:
         abstract = True
         default_manager_name = base_manager_name = "dumped"
-        default_permissions: tuple[str, ...] = ()
+        default_permissions: ClassVar[Sequence[str]] = ()
 
 
 class ListKind(models.IntegerChoices):

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
-from tests.benchmarks.report import RECOMPUTE, cost_of, full_run, in_turn, table, times
+from tests.benchmarks.report import RECOMPUTE, call, cost_of, full_run, in_turn, table, times
 from tests.sandbox.site import new_site
 
 SIZES = (1000, 100_000, 1_000_000)
@@ -12,7 +12,7 @@ SIZES = (1000, 100_000, 1_000_000)
 
 def run(options):
     for database, server in options.servers.items():
-        if database == "MariaDB":
+        if database == "MariaDB" or not options.only.search(database):
             continue
         with ExitStack() as stack:
             sites = [stack.enter_context(new_site(server)) for _ in SIZES]
@@ -36,22 +36,20 @@ def _runs(sites, options):
     cases = {
         "whole command, empty store": lambda site: full_run(site, options),
         "again, nothing changed": lambda site: cost_of(site, *RECOMPUTE),
-        "`--shard 2/10`, nothing changed": lambda site: cost_of(
-            site, *RECOMPUTE, "--shard", "2/10"
-        ),
         "`--changed`, one new post": after_a_new_post,
         "`--changed`, nothing to do": lambda site: cost_of(site, *RECOMPUTE, "--changed"),
         "`evaluate_recommendations`": lambda s: cost_of(
             s, "-m", "django", "evaluate_recommendations"
         ),
+        "Celery, first shard of ten": lambda site: cost_of(
+            site, *call(f"{__name__}.shard", number=1)
+        ),
+        "Celery, a later shard": lambda site: cost_of(site, *call(f"{__name__}.shard", number=2)),
     }
     for name, case in cases.items():
-        rounds = options.rounds if name.startswith(("whole", "again")) else 1
+        rounds = options.rounds if name.startswith("whole") else 1
         small, large = in_turn([partial(case, site) for site in sites], rounds)
         yield name, small, large, times(large.seconds, small.seconds)
-        if "--shard" in name:  # Else the next run would be a full one.
-            for site in sites:
-                site.python(*RECOMPUTE)
 
 
 def _pages(sites, options):
@@ -72,6 +70,18 @@ def publish():
     from tests.sandbox.models import Item
 
     Item.objects.create(title="w150 w900 w4000").tags.add("3", "40", "500")
+
+
+def shard(number):
+    """What a Celery worker does for one task."""
+    from django_jaccard_rec.db.keys import type_id
+    from django_jaccard_rec.models import Run
+    from django_jaccard_rec.pipeline.runs.shards import run_shard
+    from django_jaccard_rec.registry import recommender_for
+    from tests.sandbox.models import Item
+
+    whole, _ = Run.objects.get_or_create(model_id=type_id(Item), shard=Run.WHOLE, shards=10)
+    run_shard(recommender_for(Item), whole.pk, number, None)
 
 
 def time_admin():

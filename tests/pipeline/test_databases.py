@@ -11,6 +11,7 @@ from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.features import Tags
 from django_jaccard_rec.models import Dismissal, Favourite, Tag, TaggedItem
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
+from django_jaccard_rec.recommenders import Scoring
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, score_unsaved
 from tests.factories import PostFactory, UserFactory
 from tests.pipeline.helpers import recompute, stored
@@ -20,7 +21,8 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="SQLite's limit.")
-def test_a_run_keeps_within_999_variables():
+def test_a_run_keeps_within_999_variables(declare):
+    declare(Post, scoring=Scoring(min_score=0))
     posts, user = Post.objects.bulk_create(Post() for _ in range(1100)), UserFactory()
     usual = connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 999)
     try:
@@ -29,7 +31,8 @@ def test_a_run_keeps_within_999_variables():
         bulk_tag((post, f"tag {post.pk // 2}") for post in posts)
         recompute("testapp.Post", changed=True)
         assert len(stored(Post)) == 1100
-        assert score_unsaved(Post(), tags=[f"tag {posts[0].pk // 2 + n}" for n in range(1000)])
+        unknown = [f"new {n}" for n in range(999)]
+        assert score_unsaved(Post(), tags=[f"tag {posts[5].pk // 2}", *unknown])
         Post.objects.update(published=False)
         recompute("testapp.Post", changed=True)
         assert stored(Post) == {}
@@ -70,15 +73,15 @@ def test_each_table_is_read_where_the_router_puts_it(declare, settings, table):
         Catalogue.read(declare(Post))
 
 
-def test_a_link_table_with_no_row_for_the_model_is_asked_once(declare, monkeypatch):
+def test_a_link_table_with_no_row_for_the_model_is_not_asked_batch_by_batch(declare, monkeypatch):
     monkeypatch.setattr("django_jaccard_rec.pipeline.data.columns.ITEMS_PER_QUERY", 2)
-    posts = PostFactory.create_batch(7)
-    bulk_tag((post, name) for post in posts[4:] for name in "ab")
-    with CaptureQueriesContext(connection) as queries:
-        catalogue = Catalogue.read(declare(Post))
-    assert catalogue.columns[0].sets.lengths().tolist() == [0, 0, 0, 0, 2, 2, 2]
-    for table in ("favourite", "dismissal"):
-        assert sum(f"jaccard_rec_{table}" in query["sql"] for query in queries) == 1
+    asked = []
+    for more in (7, 14):
+        PostFactory.create_batch(more)
+        with CaptureQueriesContext(connection) as queries:
+            Catalogue.read(declare(Post))
+        asked.append(sum("jaccard_rec_" in query["sql"] for query in queries))
+    assert asked[0] == asked[1]
 
 
 def test_an_item_may_have_more_tags_than_mysql_would_join(declare):

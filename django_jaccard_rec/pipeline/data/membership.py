@@ -64,7 +64,7 @@ def days(when: date | None) -> float | None:
     """Since 1970."""
     if isinstance(when, datetime):
         return when.replace(tzinfo=when.tzinfo or UTC).timestamp() / _SECONDS_A_DAY
-    return when and (when - date(1970, 1, 1)).days
+    return (when - date(1970, 1, 1)).days if when else None
 
 
 def targets_of(recommender: Recommender) -> list[Recommender]:

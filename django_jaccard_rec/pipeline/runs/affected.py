@@ -82,8 +82,10 @@ class ListedItems:
         before = self._entries[lists.owners]
         self._entries[lists.owners], self._lowest[lists.owners] = lists.rows, lists.scores[:, -1]
         if (before == NOBODY).all():  # As in a full run, which need not pay for the sorting.
-            return lists.owners[lists.rows[:, 0] != NOBODY]
-        owners: Array = lists.owners[(np.sort(before) != np.sort(lists.rows)).any(axis=1)]
+            differ = lists.rows[:, 0] != NOBODY
+        else:
+            differ = (np.sort(before) != np.sort(lists.rows)).any(axis=1)
+        owners: Array = lists.owners[differ]
         return owners
 
 

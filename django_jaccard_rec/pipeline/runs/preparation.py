@@ -35,7 +35,7 @@ def prepare_shard(job: Job, files: KeptFiles) -> tuple[RunState, Spaces]:
     run = job.run
     # Another run in between has written lists from newer data, which these must not undo.
     outsider = runs_of(job.recommender).exclude(parent=run.parent_id).first()
-    whole = all_runs().only("started").get(pk=run.parent_id)
+    whole = all_runs().only("started").get(attempts=run)
     version = (whole.pk, whole.started.timestamp(), outsider and outsider.pk, run.declaration)
     prepared = files.load(version)
     if prepared is None:

@@ -54,9 +54,10 @@ def state_for(job: Job, catalogue: Catalogue, spaces: Spaces, before: Kept | Non
         (job.table(ListKind.SIMILAR_USERS, user, user), users, tastes, users),
         (job.table(ListKind.RECOMMENDED, user, model), users, tastes, items),
     ]
+    known = before.stored if before else [None] * len(layouts)
     related, similar_users, recommended = (
-        ListStore(table, job.writer, *layout, before.stored[at] if before else None)
-        for at, (table, *layout) in enumerate(layouts)
+        ListStore(table, job.writer, owners, hashes, entries, stored)
+        for (table, owners, hashes, entries), stored in zip(layouts, known, strict=True)
     )
     listed = before.listed if before else None
     if listed:
