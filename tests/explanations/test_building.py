@@ -155,6 +155,18 @@ def test_each_kind_of_group_has_its_own_count_and_verb(declare, render):
     assert str(explain(None, posts[0])) == "A popular choice."
 
 
+def test_fewer_than_three_shared_fans_are_counted_only_for_staff():
+    post, item = tagged("a"), tagged("a")
+    crowd(post)
+    crowd(item)
+    crowd(post, item, size=2)
+    recompute()
+    assert (str(explain(post, item)), explain(post, item).shared_fans) == ("Shared tag: a.", 0)
+    assert inspect_list(post).entries[0].explanation.shared_fans == 2
+    crowd(post, item, size=1)
+    assert str(explain(post, item)) == "Shared tag: a. 3 readers favourited both."
+
+
 def test_rows_that_a_user_owns_are_counted_but_not_named(declare):
     declare(Post, features=[Values("favourites__content_type")])
     post, item = PostFactory.create_batch(2)
