@@ -37,7 +37,7 @@ def test_it_is_checked_scored_and_explained(declare, named, reason):
     assert checks.run_checks(tags=["jaccard_rec"]) == []
     recompute("testapp.Post")
     assert related_items(post) == [alike]
-    assert score_unsaved(Post(title="Leeks Roasted")) == [post, alike]
+    assert score_unsaved(Post(title="Leeks Roasted")) == [alike, post]  # The newest first.
     assert str(explain(post, alike)) == reason
     (part,) = inspect_list(post).entries[0].explanation.parts
     assert (part.label, part.shared) == ("Initials (title)", ("R", "L"))
