@@ -74,7 +74,9 @@ def build_index(
     valued = [part for part in parts if part.values is not None]
     counted_weights, counted_features = _by_term(valued)
     counted_weights /= ONCE**2
-    by_term = [Counted(p.sets, v).transpose(len(p.weights)) for p in valued for v in p[2:3]]
+    by_term = [
+        Counted(p.sets, p.values).transpose(len(p.weights)) for p in parts if p.values is not None
+    ]
     counted_postings = Counted.stacked([Counted.empty(0), *by_term])
     counted = counted_postings.transpose(count)
     sizes = sets.sums(weights[sets.members])

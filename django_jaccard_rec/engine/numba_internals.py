@@ -11,8 +11,8 @@ from numba.extending import intrinsic
 
 # Kernels are handed all their memory, so they need no reference counts, which would cost
 # atomic operations on arrays that every thread shares.
-KERNEL_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True}
-STEP_OPTIONS = KERNEL_OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+KERNEL_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+STEP_OPTIONS: dict[str, Any] = KERNEL_OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
 
 
 class _Cache(FunctionCache):

@@ -28,6 +28,12 @@ _LONG_RUN = 12
 
 
 @step
+def _span(pairs: Pairs, where: np.uint64) -> tuple[int, int]:
+    start, end = pairs.starts[where], pairs.starts[where + np.uint64(1)]
+    return np.int64(start), np.int64(end)  # type: ignore[return-value]
+
+
+@step
 def _run_of_one_size(
     preferences: Preferences, pairs: Pairs, start: int, end: int, origin: int
 ) -> tuple[int, int]:
@@ -108,10 +114,7 @@ def search_pruned(
                 if jaccard(possible, own_size, possible) < scores[last]:
                     break
                 where = slot(index, terms[first], terms[first if alone else later])
-                at, end = (
-                    np.int64(pairs.starts[where]),
-                    np.int64(pairs.starts[where + np.uint64(1)]),
-                )
+                at, end = _span(pairs, where)
                 stop = min(end, at + index.reach)
                 cut_size = pairs.sizes[pairs.rows[stop]] if stop < end and nearest else np.inf
                 # A long run of rows of one size, and one that `stop` cuts, is taken from the
@@ -159,7 +162,7 @@ def search_pruned(
                         score = jaccard(shared_weight(index, pairs, query, row), own_size, size)
                     score *= closeness(preferences, owner, row)
                     filled = admit(preferences, owner, row, score, ranks, scores, filled)
-                scanned += at - np.int64(pairs.starts[where])
+                scanned += at - _span(pairs, where)[0]
                 out_of_reach |= at == stop < end
 
         found.totals[owner] = 0

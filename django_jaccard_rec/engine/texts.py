@@ -35,7 +35,7 @@ def choose_terms(texts: Texts, population: Population, scoring: Scoring) -> Text
     """Short texts are sets of stems. Long ones also have counts, and phrases of two words."""
     starts, tokens = texts.tokens
     lengths = texts.tokens.lengths()
-    filled = max(np.count_nonzero(lengths), 1)
+    filled = int(np.count_nonzero(lengths)) or 1
     is_long = bool(scoring.long_text and len(tokens) / filled > scoring.long_text)
     stems = np.empty_like(tokens)
     _look_up(tokens, texts.stems, stems)

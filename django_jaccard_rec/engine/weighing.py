@@ -34,7 +34,8 @@ def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Sco
     # All texts are scaled alike, so a title stays a few more words beside its body.
     text_scale = _scale(scoring.word_budget, sum(text.mass for text in texts.values()))
     lone = rareness(np.ones(1), population.sizes)
-    parts, unshared = [], np.zeros(len(population.partitions))
+    parts: list[Part] = []
+    unshared = np.zeros(len(population.partitions))
     for number, (weight, terms, boost) in enumerate(features):
         rarity = scoring.rarity
         if isinstance(terms, Texts):
@@ -44,7 +45,7 @@ def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Sco
             parts += _text_parts(texts[number], number, weights, scoring)
             left_out = texts[number].unshared
         else:
-            mean_length = len(terms.members) / max(np.count_nonzero(terms.lengths()), 1)
+            mean_length = len(terms.members) / (int(np.count_nonzero(terms.lengths())) or 1)
             weight *= boost * _scale(scoring.term_budget, boost * mean_length)
             sets = population.scoped(terms)
             holders, out_of = population.holders(sets)

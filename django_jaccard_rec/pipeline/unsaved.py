@@ -27,7 +27,7 @@ def nearest(recommender: Recommender, obj: Model, tags: Iterable[str]) -> list[t
         )
     names = clean_names(map(name_of, tags))
     catalogue = Catalogue.read(recommender)
-    space, rows = joint_space(_catalogue_of(obj, names, catalogue), catalogue)
+    space, rows = joint_space(_catalogue_of(obj, list(names), catalogue), catalogue)
     (lists,) = space.related(rows, MAX_STORED, 1, lambda lists: lists, with_shares=False)
     entries = zip(lists.rows[0].tolist(), lists.scores[0].tolist(), strict=True)
     return [
