@@ -51,7 +51,7 @@ def in_key_ranges(
 def _bounds(table: QuerySet[Any], size: int) -> Iterator[Any]:
     keys = table.values_list("pk", flat=True)
     first, last = keys.first(), keys.last()
-    if isinstance(first, int) and last - first < _MOST_RANGES * size:
+    if isinstance(first, int) and isinstance(last, int) and last - first < _MOST_RANGES * size:
         yield from range(first + size, last + 1, size)
         return
     # Keys that are sparse, or not numbers, have to be counted off.

@@ -1,6 +1,6 @@
 """Items that are one thing, such as translations or variants. The lowest row stands for them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -49,9 +49,9 @@ class SameItems(NamedTuple):
 
 
 @step
-def leader_in(same: SameItems, thing: int, marks: Array, mark: int) -> int:
+def leader_in(same: SameItems, thing: Any, marks: Array, mark: int) -> int:
     """The thing's first leader in a partition that has the mark, or NOBODY."""
-    leader = thing
+    leader: int = thing
     while leader != NOBODY and marks[same.partitions[leader]] != mark:
         leader = same.next_leaders[leader]
     return leader

@@ -114,7 +114,7 @@ class _Reader:
 
     def _fetch(self, rows: QuerySet[Any], relation: Relation) -> list[Any]:
         """A text for each column if the database can join them, or else a tuple for each row."""
-        columns = [F("item_key"), F("actor_key"), Milliseconds("time"), F("sequence")]
+        columns: list[Any] = [F("item_key"), F("actor_key"), Milliseconds("time"), F("sequence")]
         fields = rows.query.annotations["actor_key"].output_field, relation.table._meta.pk
         texts = None
         if self._has_integer_keys and all(map(_is_integer, fields)):

@@ -56,7 +56,8 @@ class Basis:
 
     def estimates(self, scoring: Scoring, threads: int) -> dict[str, Any]:
         """The constants that differ by site, as JSON. `measured` names those the data chose."""
-        same, found = self.activity.same, {}
+        same = self.activity.same
+        found: dict[str, Any] = {}
         if self.groups and scoring.next_item_boost:
             largest = max(self.groups.values(), key=lambda groups: len(groups.times))
             found |= from_groups(largest, same, scoring, threads)
