@@ -153,7 +153,7 @@ def _count_likeness(
             prefetch(scratch.items.totals, related.rows[line, place])
             prefetch(scratch.alike, related.rows[line, place])
             total += related.scores[line, place] * related.scores[line, place]
-        scale = voting.own_scales[at] / total
+        scale = voting.own_scales[at] / total if total else 0.0
         for place in range(related.rows.shape[1]):
             item, score = related.rows[line, place], related.scores[line, place]
             if item == NOBODY:
