@@ -88,7 +88,8 @@ class RelatedSpace:
         self.content.score_pairs(every)
         content = every.scores / whole
         scores = content + behaviour.sum(axis=0)
-        scores[scores < self._min_score] = 0
+        # So that an item loses no entry of its content merely by having visits.
+        scores[scores * whole < self._min_score] = 0
         # Stable, so that items that tie by content keep the order which that gave them.
         best = np.arange(len(owners))[:, None], (-scores).argsort(kind="stable")[:, :length]
         scores = scores[best]

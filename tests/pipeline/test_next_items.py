@@ -28,7 +28,7 @@ FIXED = Scoring(order_matters=True, history_fading=0.6, min_score=0)
 SCORINGS = {
     "default": FIXED,
     "any order": replace(FIXED, order_matters=False),
-    "capped": replace(FIXED, max_fans=3, max_group_size=4, min_people=6, min_score=0.05),
+    "capped": replace(FIXED, max_fans=3, max_group_size=4, min_people=6, min_score=0.3),
 }
 BOUGHT = Together(
     "lines__order", time="lines__order__placed_at", where=~Q(lines__order__status="x")
@@ -90,7 +90,8 @@ def test_stored_lists_equal_brute_force(declare, make, name, monkeypatch):
             reference_users.blended(dict(content[owner]), each, support[owner], 1 / 2, scoring)
             for each in (following[owner], {})
         )
-        best = sorted((s for s in whole.values() if s >= scoring.min_score), reverse=True)[:5]
+        least = reference_users.blended({0: scoring.min_score}, {}, support[owner], 1 / 2, scoring)
+        best = sorted((s for s in whole.values() if s >= least[0]), reverse=True)[:5]
         assert list(entries.scores) == pytest.approx(best, rel=1e-5)
         for place, key in enumerate(entries.keys):
             parts = [by_content.get(key, 0), whole[key] - by_content.get(key, 0)]
