@@ -21,11 +21,21 @@ from tests.testapp.models import Post
 pytestmark = pytest.mark.django_db
 
 
+def delete_by_sql(user):
+    for table, column in [("jaccard_rec_favourite", "user_id"), ("auth_user", "id")]:
+        connection.cursor().execute(f"DELETE FROM {table} WHERE {column} = %s", [user.pk])
+    PostFactory()  # Any change brings a run.
+
+
 @pytest.mark.parametrize("warm", [False, True])
 @pytest.mark.parametrize(
     "remove",
-    [User.delete, lambda user: User.objects.filter(pk=user.pk).update(is_active=False)],
-    ids=["deleted", "deactivated"],
+    [
+        User.delete,
+        delete_by_sql,
+        lambda user: User.objects.filter(pk=user.pk).update(is_active=False),
+    ],
+    ids=["deleted", "deleted by SQL", "deactivated"],
 )
 def test_a_user_who_has_left_is_in_no_list_after_a_partial_run(declare, remove, warm):
     recomputer = Recomputer(declare(Post), warm=warm)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from django.contrib.auth import get_user_model
 from django.utils import timezone
 
 from django_jaccard_rec.db.batches import chunks
-from django_jaccard_rec.db.keys import type_id
+from django_jaccard_rec.db.keys import missing_keys, type_id
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.data.membership import (
     declaration_digest,
@@ -128,6 +129,8 @@ class Recomputer:
         files = KeptFiles(self.recommender)
         last = previous[0] if previous and not changes.any_item else None
         before = self._take_kept(last) or (files.load(_version(last)) if last else None)
+        if before and missing_keys(get_user_model(), before.users):
+            before = None  # Deleted by raw SQL, and so with no record of what they had liked.
         if run.parent_id and run.shards > 1:
             state, spaces = prepare_shard(job, files)
         else:

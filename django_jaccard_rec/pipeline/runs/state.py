@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from django.contrib.auth import get_user_model
 
+from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Spaces
@@ -19,6 +20,10 @@ class Kept(NamedTuple):
     catalogue: Catalogue
     stored: tuple[Stored, ...]
     listed: ListedItems | None
+
+    @property
+    def users(self) -> list[Key]:
+        return self.stored[-1].owners
 
 
 class Prepared(NamedTuple):
