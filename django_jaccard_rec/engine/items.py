@@ -23,6 +23,7 @@ _Result = TypeVar("_Result")
 
 # Reading this many postings per item takes about as long as searching for every item.
 _POSTINGS_PER_SEARCH = 1500
+_FEW_QUERIES = 500
 
 
 class ItemSpace:
@@ -31,6 +32,9 @@ class ItemSpace:
     The arrays are by item: the number of its partition, whether it may be listed, the number of
     its group or -1, and its date in days or NaN.
     """
+
+    # The last search, and for how many queries it is quick enough.
+    _prepared: tuple[search.Search, int] | None = None
 
     def __init__(
         self,
@@ -70,7 +74,7 @@ class ItemSpace:
         with_shares: bool = True,
     ) -> Iterator[_Result]:
         """The owners' lists, in batches, each passed through `finish` on its thread."""
-        searcher = search.Search(self.scorer, len(owners))
+        searcher = self._search_for(len(owners))
         parts = self.parts if with_shares else 0
 
         def work(batch: Array, scratch: search.Scratch) -> _Result:
@@ -80,6 +84,14 @@ class ItemSpace:
             return finish(lists)
 
         return in_batches(work, searcher.new_scratch, owners, threads)
+
+    def _search_for(self, query_count: int) -> search.Search:
+        """Any search gives the same lists, so threads that race here only repeat some work."""
+        prepared = self._prepared
+        if prepared is None or query_count > prepared[1]:
+            most = query_count and max(2 * query_count, _FEW_QUERIES)
+            prepared = self._prepared = search.Search(self.scorer, query_count), most
+        return prepared[0]
 
     def fill(self, table: RelatedTable, threads: int) -> None:
         """Compute the lists that the table still lacks."""
