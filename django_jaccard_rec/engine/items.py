@@ -15,7 +15,6 @@ from django_jaccard_rec.engine.ranking import Lists
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.threads import in_batches
-from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.engine.weighing import FeatureTerms, weigh
 from django_jaccard_rec.scoring import Scoring
 
@@ -92,12 +91,6 @@ class ItemSpace:
             most = query_count and max(2 * query_count, _FEW_QUERIES)
             prepared = self._prepared = search.Search(self.scorer, query_count), most
         return prepared[0]
-
-    def fill(self, table: RelatedTable, threads: int) -> None:
-        """Compute the lists that the table still lacks."""
-        owners, length = np.flatnonzero(table.missing), table.rows.shape[1]
-        for lists in self.related(owners, length, threads, lambda lists: lists, with_shares=False):
-            table.keep(lists)
 
     def score_pairs(self, lists: Lists) -> None:
         """Fill in the scores and shares of whatever rows `lists` holds, however low."""
