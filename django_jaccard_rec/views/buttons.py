@@ -2,6 +2,7 @@
 
 from hashlib import sha256
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import (
@@ -14,6 +15,7 @@ from django.http import (
 )
 from django.urls import get_script_prefix, reverse
 from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_GET, require_POST
 
@@ -51,7 +53,10 @@ def _press(request: HttpRequest, action: str) -> HttpResponse:
             return JsonResponse({"error": "login_required"}, status=403)
         return redirect_to_login(_postpone(request, action))
     if not _apply(request, action, request.POST):
-        raise Http404("No such item.")
+        # A plain form goes back to its page, which an error page would replace.
+        if "text/html" not in request.headers.get("Accept", ""):
+            raise Http404("No such item.")
+        _say_gone(request)
     if wants_json:
         return JsonResponse({"active": ACTIONS[action][1]})
     return HttpResponseRedirect(_next_url(request, request.POST))
@@ -73,7 +78,8 @@ def resume(request: HttpRequest) -> HttpResponse:
     action, waiting = request.GET.get("action", ""), request.session.get(_SESSION_KEY, [])
     if request.user.is_authenticated and (done := _fingerprint(action, request.GET)) in waiting:
         request.session[_SESSION_KEY] = [other for other in waiting if other != done]
-        _apply(request, action, request.GET)
+        if not _apply(request, action, request.GET):
+            _say_gone(request)
     return HttpResponseRedirect(_next_url(request, request.GET))
 
 
@@ -99,6 +105,10 @@ def _apply(request: HttpRequest, action: str, data: QueryDict) -> bool:
                 return False
             return True
     return False
+
+
+def _say_gone(request: HttpRequest) -> None:
+    messages.warning(request, _("This is no longer available."), fail_silently=True)
 
 
 def _can_write(recommender: Recommender, action: str) -> bool:

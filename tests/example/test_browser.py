@@ -125,3 +125,15 @@ def test_pages_fit_a_phone_and_a_finger(log_in):
             "all => all.map(e => [e.offsetWidth, e.offsetHeight, e.outerHTML])"
         )
         assert [html for width, height, html in sizes if min(width, height) < 44] == [], path
+
+
+def test_without_a_script_a_press_on_a_withdrawn_post_comes_back_and_says_so(log_in):
+    page = log_in(java_script_enabled=False)
+    page.goto("/")
+    form = page.locator(".jaccard-rec-favourite").last
+    Post.objects.filter(pk=form.locator("[name=key]").input_value()).update(published_at=None)
+    with page.expect_navigation():
+        form.get_by_role("button").click()
+    expect(page.get_by_role("article")).to_have_count(12)
+    expect(page.get_by_role("alert")).to_have_text("This is no longer available.")
+    expect(page.get_by_role("alert")).to_be_in_viewport()

@@ -1,6 +1,7 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from django.contrib.messages import get_messages
 from django.test import Client
 from django.urls import reverse
 
@@ -38,6 +39,20 @@ def test_a_hidden_item_answers_as_a_missing_or_malformed_one(client, user, facto
     responses += [press(client, "favourite", factory(), model=m) for m in ("", "a.b.c", "a.b")]
     responses += [press(client, "dismiss", o) for o in (user, Category.objects.create())]
     assert {(r.status_code, r.content) for r in responses} == {(404, responses[0].content)}
+    assert not Favourite.objects.exists()
+
+
+def test_a_plain_form_for_a_vanished_item_goes_back_to_its_page(client):
+    hide(post := PostFactory())
+    resume = after_login(press(client, "favourite", post))
+    client.force_login(UserFactory())
+    for send in [client.get, lambda _: press(client, "favourite", post, {"Accept": "text/html"})]:
+        response = send(resume)
+        assert response.url == "/here/"
+        assert list(map(str, get_messages(response.wsgi_request))) == [
+            "This is no longer available."
+        ]
+        del client.cookies["messages"]
     assert not Favourite.objects.exists()
 
 
