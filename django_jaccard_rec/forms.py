@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from django_jaccard_rec.limits import MAX_TAGS_PER_CALL
 from django_jaccard_rec.models import Tag
 from django_jaccard_rec.tags import format_tags, parse_tags, tags_of
-from django_jaccard_rec.tags.editing import respell_unshared
+from django_jaccard_rec.tags.editing import respell
 from django_jaccard_rec.text.folding import fold
 from django_jaccard_rec.text.tag_names import clean_names
 
@@ -30,6 +30,7 @@ class _Names(list[str]):
     """`corrections` are those that the editor spelt differently from how the page had them."""
 
     corrections: Iterable[str] = ()
+    may_respell = False
 
 
 class _Omitted(_Names):
@@ -85,11 +86,14 @@ class TagField(forms.Field):
     """Tags as `parse_tags` reads them, cleaned to a list of names.
 
     It takes the arguments of `forms.Field`. `help_text` says by default how to separate tags.
+    With `may_respell`, correcting "london" to "London" is allowed even if other items have that
+    tag, and changes it for them too.
     """
 
     widget = TagInput
 
-    def __init__(self, *, help_text: Any = "", **kwargs: Any) -> None:
+    def __init__(self, *, help_text: Any = "", may_respell: bool = False, **kwargs: Any) -> None:
+        self.may_respell = may_respell
         help_text = help_text or _("Separate tags with commas.")
         super().__init__(help_text=help_text, **kwargs)
 
@@ -101,8 +105,15 @@ class TagField(forms.Field):
             return _Omitted()
         names = parse_tags(self.prepare_value(value))
         if isinstance(value, _Submitted) and value.opened_with:
-            return _up_to_date(names, value.opened_with)
+            current = _up_to_date(names, value.opened_with)
+            current.may_respell = self.may_respell
+            return current
         return _Names(names)
+
+    def validate(self, value: _Names) -> None:
+        super().validate(value)
+        if value.corrections and not self.may_respell:
+            _refuse_shared(value.corrections)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         if self.disabled or data is None:
@@ -127,14 +138,12 @@ def _up_to_date(typed: list[str], opened_with: dict[str, str]) -> _Names:
                 corrections.append(name)
         elif tag := tags.get(opened_with[name]):
             names.append(tag.name)
-    _refuse_shared(corrections)
     cleaned = _Names(clean_names(names).values())
     cleaned.corrections = corrections
     return cleaned
 
 
-def _refuse_shared(corrections: list[str]) -> None:
-    # A form knows no user, so it cannot tell who may change what other items show.
+def _refuse_shared(corrections: Iterable[str]) -> None:
     shared = Tag.objects.filter(name__in=corrections).alias(uses=Count("links")).filter(uses__gt=1)
     if tag := shared.first():
         raise ValidationError(
@@ -152,7 +161,7 @@ def save_tags(instance: Model, names: list[str]) -> None:
         return
     tags_of(instance).set(names)
     if isinstance(names, _Names):
-        respell_unshared(names.corrections)
+        respell(names.corrections, even_if_shared=names.may_respell)
 
 
 class TaggedModelForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -165,7 +174,20 @@ class TaggedModelForm(forms.ModelForm):  # type: ignore[type-arg]
         if "tags" not in self.initial:
             self.initial["tags"] = tags_of(self.instance).names()
 
-    def _save_m2m(self) -> None:
-        super()._save_m2m()  # type: ignore[misc]
+    def save(self, commit: bool = True) -> Any:
+        instance = super().save(commit)
+        if commit:
+            self._save_tags()
+        else:
+            save_others = self.save_m2m
+
+            def save_m2m() -> None:
+                save_others()
+                self._save_tags()
+
+            self.save_m2m = save_m2m  # type: ignore[method-assign]
+        return instance
+
+    def _save_tags(self) -> None:
         if "tags" in self.cleaned_data:
             save_tags(self.instance, self.cleaned_data["tags"])

@@ -1,8 +1,8 @@
 """The score panel on a site's own change pages."""
 
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import Any
 
-from django.contrib.admin import ModelAdmin
 from django.contrib.admin.utils import quote, unquote
 from django.contrib.auth import get_user_model
 from django.core import checks
@@ -10,16 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 
 from django_jaccard_rec.admin.panel import MEDIA, AdminPanel, lists_view
+from django_jaccard_rec.admin.waiting import WaitsForWriters
+from django_jaccard_rec.forms import TagField
 from django_jaccard_rec.panel.access import VIEW_LISTS
 from django_jaccard_rec.registry import recommenders_of
 
-if TYPE_CHECKING:
-    _Base = ModelAdmin[Any]
-else:
-    _Base = object
 
-
-class ScorePanelMixin(_Base):
+class ScorePanelMixin(WaitsForWriters):
     """Shows an item's or a user's lists under its form. Goes before `ModelAdmin` in the bases."""
 
     public_list_length: int | None = None  # How many entries your pages show, if not 5.
@@ -43,6 +40,16 @@ class ScorePanelMixin(_Base):
 
     def scores_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return lists_view(self, request, self.model, object_id)
+
+    def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        """Lets someone who may rename tags correct a tag's spelling here."""
+        form = super().get_form(request, *args, **kwargs)
+        for name, field in form.base_fields.items():
+            if isinstance(field, TagField) and request.user.has_perm("jaccard_rec.change_tag"):
+                # A declared field is shared with other people's forms.
+                form.base_fields[name] = own = copy(field)
+                own.may_respell = True
+        return form
 
     def render_change_form(
         self, request: Any, context: dict[str, Any], *args: Any, **kwargs: Any

@@ -18,6 +18,7 @@ from django.utils.translation import ngettext
 
 from django_jaccard_rec.admin.labels import MOST_LISTED, with_remainder
 from django_jaccard_rec.admin.tagged_items import tagged_items
+from django_jaccard_rec.admin.waiting import WaitsForWriters
 from django_jaccard_rec.db.keys import KeyIn
 from django_jaccard_rec.forms import TagField
 from django_jaccard_rec.models import RecommendableMixin, Tag, TaggedItem
@@ -41,7 +42,7 @@ class UseFilter(admin.SimpleListFilter):
 
 
 @admin.register(Tag)
-class TagAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class TagAdmin(WaitsForWriters, admin.ModelAdmin):  # type: ignore[type-arg]
     list_display = ["name", "slug", "items"]
     list_filter = [UseFilter]
     fields = ["name", "slug", "items"]

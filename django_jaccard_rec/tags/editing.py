@@ -57,11 +57,11 @@ def merge_tags(tags: Iterable[Tag | str], *, into: Tag | str) -> Tag:
     return kept
 
 
-def respell_unshared(names: Iterable[str]) -> None:
-    """Give the tags of these names that spelling, if no more than one item has them."""
+def respell(names: Iterable[str], *, even_if_shared: bool) -> None:
+    """Give the tags of these names that spelling. A tag is shared if several items have it."""
     spellings = clean_names(names)
     tags = Tag.objects.using(router.db_for_write(Tag)).filter(folded__in=spellings)
-    for tag in tags.alias(uses=Count("links")).filter(uses__lte=1):
+    for tag in tags if even_if_shared else tags.alias(uses=Count("links")).filter(uses__lte=1):
         tag.name = spellings[tag.folded]
         tag.save(update_fields=["name"])
 

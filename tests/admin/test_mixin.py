@@ -1,12 +1,13 @@
 import pytest
 from django.contrib.admin import AdminSite
 
+from django_jaccard_rec.forms import TaggedModelForm
 from django_jaccard_rec.shortcuts import related_items
 from tests.admin.pages import RELATED, parse, rows, texts
 from tests.admin.site import PanelAdmin, PostAdmin
 from tests.factories import PageFactory, UserFactory
 from tests.reading.helpers import recompute, tagged
-from tests.testapp.models import Category, Page, Review
+from tests.testapp.models import Category, Page, Post, Review
 
 
 @pytest.fixture
@@ -67,3 +68,19 @@ def test_the_sites_own_template_is_kept(admin_client, post, monkeypatch, setting
 def test_a_model_without_lists_is_a_check_error():
     assert [error.id for error in PanelAdmin(Category, AdminSite()).check()] == ["jaccard_rec.E101"]
     assert PanelAdmin(Review, AdminSite()).check() == []
+
+
+def test_those_who_may_rename_tags_can_respell_a_shared_one(rf, admin_user):
+    post, other = tagged("london"), tagged("london")
+    page = PanelAdmin(Post, AdminSite())
+    page.form, page.fields = TaggedModelForm, ["tags"]
+
+    def correct_as(user):
+        request = rf.post("/", {"tags": "London", "tags-opened": "london=london"})
+        request.user = user
+        return page.get_form(request, post)(request.POST, instance=post)
+
+    allowed, refused = correct_as(admin_user), correct_as(UserFactory(is_staff=True))
+    assert refused.has_error("tags", "shared_spelling")
+    allowed.save()
+    assert other.tags.names() == ["London"]
