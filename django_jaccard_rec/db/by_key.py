@@ -7,7 +7,6 @@ from django.db.models import F, QuerySet
 
 from django_jaccard_rec.db import internals
 from django_jaccard_rec.db.keys import Key, KeyIn
-from django_jaccard_rec.db.ordering import Position
 
 
 def load(items: QuerySet[Any], keys: Iterable[Key], limit: int | None = None) -> dict[Key, Any]:
@@ -20,11 +19,8 @@ def load(items: QuerySet[Any], keys: Iterable[Key], limit: int | None = None) ->
     if internals.is_plain(items):
         return {item.pk: item for item in internals.plain_objects(items, keys, limit)}
     items = _with_keys(items, keys)
-    if limit is not None and not (items.query.distinct or items.query.group_by):
-        position = Position(keys)
-        # After reverse(), every order is turned round.
-        items = items.order_by(position if items.query.standard_ordering else position.desc())
-        items = items[:limit]
+    if limit is not None:
+        items = internals.first_by_position(items, keys, limit)
     return {item.pk: item for item in items}
 
 
@@ -69,4 +65,4 @@ def _plain_fields(items: QuerySet[Any], columns: Sequence[Any]) -> list[Any] | N
 def _with_keys(items: QuerySet[Any], keys: Sequence[Key]) -> QuerySet[Any]:
     items = items.filter(KeyIn("pk", keys))
     internals.search_by_last_condition(items)
-    return items.order_by() if items.ordered and not items.query.distinct_fields else items
+    return internals.unordered(items)

@@ -17,7 +17,7 @@ from django.db.models.sql import Query
 
 from django_jaccard_rec.db.keys import Key, KeyIn
 from django_jaccard_rec.db.look_ups import fetch
-from django_jaccard_rec.db.ordering import position_sql
+from django_jaccard_rec.db.ordering import Position, position_sql
 
 IS_CHECKED = django.VERSION < (6, 2)
 
@@ -69,6 +69,23 @@ def search_by_last_condition(items: Any) -> None:
         where = items.query.where
         *earlier, last = where.children
         where.children = [_unindexed_class(where.__class__)(earlier), last]
+
+
+def first_by_position(items: QuerySet[Any], keys: Sequence[Key], limit: int) -> QuerySet[Any]:
+    """The first `limit` in the order of `keys`, or all where an order could change the rows."""
+    query = items.query
+    is_grouped = getattr(query, "distinct", True) or getattr(query, "group_by", True)
+    if is_grouped or not hasattr(query, "standard_ordering"):
+        return items
+    position = Position(keys)
+    # After reverse(), every order is turned round.
+    return items.order_by(position if query.standard_ordering else position.desc())[:limit]
+
+
+def unordered(items: QuerySet[Any]) -> QuerySet[Any]:
+    """Without its order, unless that may decide which rows it has."""
+    is_needless = items.ordered and not getattr(items.query, "distinct_fields", True)
+    return items.order_by() if is_needless else items
 
 
 def filters_on_window(items: Any) -> bool:

@@ -9,6 +9,7 @@ from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.db import connections, router, transaction
 from django.db.models import Model, QuerySet
 
+from django_jaccard_rec.db import internals
 from django_jaccard_rec.db.keys import Key, root_model, type_id
 
 # The first half of PostgreSQL's advisory locks, which keeps them apart from a site's own.
@@ -57,7 +58,7 @@ def lock_item(model: type[Model], key: Key, using: str, *, alone: bool = True) -
     rows: QuerySet[Any] = QuerySet(root, using=using)
     item = rows.filter(pk=key).order_by().values_list("pk", flat=True)
     # On MySQL, adding back a deleted link locks its neighbours in the index: the item's others.
-    if alone or connection.vendor != "postgresql":
+    if alone or connection.vendor != "postgresql" or not internals.IS_CHECKED:
         return key in list(locked(item))
     sql, params = item.query.get_compiler(using).as_sql()
     with connection.cursor() as cursor:
