@@ -29,7 +29,7 @@ def record_visit(visit: str, obj: Model) -> None:
 
 
 def bulk_visit(triples: Iterable[tuple[str, Model, datetime | None]]) -> None:
-    """Import page views as (visit, object, time), each as for `record_visit`.
+    """Import page views. `triples` are (visit, object, time), each as for `record_visit`.
 
     A time of `None` is now. Views with equal times keep their order.
     """

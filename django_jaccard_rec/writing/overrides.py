@@ -30,7 +30,10 @@ def block(source: Model, item: Model, *, name: str = "", as_item: bool = False) 
 
 
 def clear_override(source: Model, item: Model, *, name: str = "", as_item: bool = False) -> None:
-    """Undo a pin or a block, if there is one. Takes the arguments that made it."""
+    """Undo the pin or block of `item` in the list of `source`, if there is one.
+
+    `name` and `as_item` are as for `pin`.
+    """
     Override.objects.filter(**_columns(source, item, name, as_item)).delete()
 
 

@@ -37,7 +37,7 @@ def test_figures_come_from_the_last_full_run_that_succeeded(editor, recommender)
     found = overview(editor)
     assert texts(found, ".rec-share")[:2] == [
         "75% Items with a list: 3 of 4",
-        "75% Items that stand in a list: 3 of 4",
+        "75% Items that appear in a list: 3 of 4",
     ]
     assert texts(found, ".rec-columns td") == ["Hub", "2", "A", "1", "B", "1"]
     assert "0.50–0.51: 4" in texts(found, "rect")
