@@ -106,7 +106,7 @@ class ItemSpace:
         return [Witness.of(n, texts, self._chosen[n]) for n, texts in self._texts.items()]
 
     def lists_entered(self, changed: Array, lowest_scores: Array) -> Array:
-        """By item: whether one of those that `changed` marks may reach its list's lowest score."""
+        """By item: whether a `changed` one may reach its list's lowest score."""
         index = self.scorer.inverted
         read = postings_read(index, len(index.weights))
         budget = _POSTINGS_PER_SEARCH * len(changed) + len(index.counted.values)

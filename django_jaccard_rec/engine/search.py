@@ -83,12 +83,12 @@ def lists_entered(scorer: Scorer, newcomers: Array, lowest_scores: Array) -> Arr
     """By row: whether a newcomer reaches the lowest score in its list."""
     entered = np.zeros(len(lowest_scores), bool)
     lowest = np.maximum(lowest_scores, scorer.least)
-    _mark_entered(scorer, newcomers, lowest, Candidates.for_rows(len(entered)), entered)
+    _find_entered(scorer, newcomers, lowest, Candidates.for_rows(len(entered)), entered)
     return entered
 
 
 @kernel
-def _mark_entered(
+def _find_entered(
     scorer: Scorer, newcomers: Array, lowest_scores: Array, found: Candidates, entered: Array
 ) -> None:
     for newcomer in newcomers:

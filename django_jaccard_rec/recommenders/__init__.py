@@ -61,10 +61,6 @@ class Recommender:
         return list_id(self.model, self.name)
 
     @property
-    def uses_popular_items(self) -> bool:
-        return self.pad_recommended or self.pad_related
-
-    @property
     def own_favourites(self) -> Together | None:
         """The site's own relation, if the favourites are not this app's."""
         return Together(self.favourites) if isinstance(self.favourites, str) else self.favourites

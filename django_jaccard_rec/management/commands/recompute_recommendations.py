@@ -1,4 +1,5 @@
 import re
+import sys
 import traceback
 from typing import Any
 
@@ -49,7 +50,7 @@ class Command(RecommenderCommand):
         shard = (1, 1) if options["shard"] is None else _shard(options["shard"])
         self._traceback = options["traceback"]
         # Without a line ending of its own, since progress bars redraw one line.
-        stream: Any = OutputWrapper(self.stdout._out, ending="")
+        stream: Any = OutputWrapper(options.get("stdout") or sys.stdout, ending="")
         progress = Progress(stream if options["verbosity"] else None)
         recomputers = [
             Recomputer(each, threads=options["threads"], progress=progress, warm=options["watch"])

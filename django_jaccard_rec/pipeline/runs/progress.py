@@ -16,9 +16,6 @@ class Stage:
         self._record["seconds"] = round(time.perf_counter() - self._started, 3)
         self._move_bar(count)
 
-    def wrote(self, lists: int, owners: int) -> None:
-        self.advance(owners)
-
 
 class Progress:
     """Bars on a terminal, plain lines in a log, and nothing without a stream."""

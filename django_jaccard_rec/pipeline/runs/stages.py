@@ -55,4 +55,4 @@ def _refresh_reached(
     users = changed_users(state, spaces.people.users, users_left)
     similar = store_personal(job, state, spaces, users, spaces.table_for(users), "recommendations")
     near = users_near(state, spaces.people, users, similar, altered)
-    store_personal(job, state, spaces, near, spaces.table_for(near), "recommendations near them")
+    store_personal(job, state, spaces, near, spaces.table_for(near), "similar users' lists")

@@ -53,11 +53,11 @@ class RunState:
 def state_for(job: Job, catalogue: Catalogue, spaces: Spaces, before: Kept | None) -> RunState:
     """What is stored is taken from `before`, or else read from the database."""
     model, items = job.recommender.model, catalogue.items
-    user, users, tastes = get_user_model(), spaces.people.users, spaces.people.fingerprints
+    user, users, favourites = get_user_model(), spaces.people.users, spaces.people.fingerprints
     layouts = [
         (job.table(ListKind.RELATED, model, model), items, spaces.fingerprints, items),
-        (job.table(ListKind.SIMILAR_USERS, user, user), users, tastes, users),
-        (job.table(ListKind.RECOMMENDED, user, model), users, tastes, items),
+        (job.table(ListKind.SIMILAR_USERS, user, user), users, favourites, users),
+        (job.table(ListKind.RECOMMENDED, user, model), users, favourites, items),
     ]
     known = before.stored if before else [None] * len(layouts)
     related, similar_users, recommended = (

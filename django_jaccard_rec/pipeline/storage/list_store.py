@@ -168,13 +168,12 @@ class ListStore:
             for line, length in zip(rows.tolist(), lengths, strict=True)
         ]
 
-    def put(self, packed: Packed) -> int:
-        """Queue rows for writing, and return their number."""
+    def put(self, packed: Packed) -> None:
+        """Queue rows for writing."""
         self._queue.rows.extend(packed.rows)
         self._queue.replaced.extend(packed.replaced)
         if len(self._queue.rows) >= min(ROWS_PER_WRITE, self.table.page_size):
             self.flush()
-        return len(packed.rows)
 
     def flush(self) -> None:
         queued, self._queue = self._queue, Packed([], [])
