@@ -1,6 +1,6 @@
 """Features made of what people do: favourites and visits."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -51,12 +51,12 @@ class BehaviourFeature(Feature):
             actors = Q()
             for each in (each for each in mine if each.actors is relation.actors):
                 actors |= self._among(each.rows.filter(item_key=own.keys[0]))
-            rows = relation.rows.filter(KeyIn("item_key", others.keys), actors)
-            if relation.is_of_users and (inactive := inactive_rows()) is not None:
-                rows = rows.filter(~Exists(inactive.filter(pk=OuterRef("actor_key"))))
+            rows = relation.with_users().filter(KeyIn("item_key", others.keys), actors)
+            if relation.has_users and (inactive := inactive_rows()) is not None:
+                rows = rows.filter(~Exists(inactive.filter(pk=OuterRef("user_key"))))
             shared += [relation._replace(rows=rows)] if actors else []
         fewest = 1 if comparison.for_staff else own.recommender.scoring.min_people
-        return {key: Shared(count) for key, count in _counts(shared).items() if count >= fewest}
+        return {key: Shared(count) for key, count, people in _counts(shared) if people >= fewest}
 
     def _among(self, rows: QuerySet[Any]) -> Q:
         return Q(actor_key__in=rows.values("actor_key"))
@@ -67,17 +67,23 @@ def _relations(side: Side) -> list[Relation]:
     return side.feature.interactions(side.recommender).relations()
 
 
-def _counts(relations: list[Relation]) -> dict[Key, int]:
-    """Each item's distinct actors. The database counts them where it can, as they may be many."""
-    if len(relations) == 1:
+def _counts(relations: list[Relation]) -> list[tuple[Key, int, int]]:
+    """Each item's distinct actors, and the people behind them, of whom each guest is one."""
+    if len(relations) == 1:  # The database counts them where it can, as they may be many.
+        actors = Count("actor_key", distinct=True)
+        people: Any = actors
+        if relations[0].owner:
+            guests = Count("actor_key", distinct=True, filter=Q(user_key__isnull=True))
+            people = Count("user_key", distinct=True) + guests
         rows = relations[0].rows.values_list("item_key")
-        return dict(rows.annotate(rec_count=Count("actor_key", distinct=True)))
-    distinct = {
-        (*pair, relation.actors)
-        for relation in relations
-        for pair in relation.rows.values_list("item_key", "actor_key").distinct()
-    }
-    return Counter(key for key, *_ in distinct)
+        return list(rows.annotate(rec_actors=actors, rec_people=people))
+    found: defaultdict[Key, dict[Any, Any]] = defaultdict(dict)
+    for each in relations:
+        user = ["user_key"] if each.has_users else []
+        for key, actor, *person in each.rows.values_list("item_key", "actor_key", *user).distinct():
+            group = each.actors, actor
+            found[key][group] = group if person in ([], [None]) else person[0]
+    return [(key, len(groups), len(set(groups.values()))) for key, groups in found.items()]
 
 
 class Fans(BehaviourFeature):

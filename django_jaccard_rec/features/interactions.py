@@ -11,6 +11,7 @@ from django.db.models import (
     DateTimeField,
     ExpressionWrapper,
     F,
+    ForeignKey,
     IntegerField,
     Model,
     Q,
@@ -32,10 +33,28 @@ class Relation(NamedTuple):
     rows: QuerySet[Any]
     table: type[Model]  # What `sequence` is the key of.
     actors: type[Model] | None  # What `actor_key` is the key of. None for a bare value.
+    owner: str | None = None  # The path from the item to the user whose group it is.
 
     @property
     def is_of_users(self) -> bool:
         return self.actors is root_model(get_user_model())
+
+    @property
+    def has_users(self) -> bool:
+        return self.is_of_users or self.owner is not None
+
+    def with_users(self) -> QuerySet[Any]:
+        """The rows, with a `user_key` if it `has_users`. That is NULL for a guest's group."""
+        key = F(f"{self.owner}__pk" if self.owner else "actor_key")
+        return self.rows.annotate(user_key=key) if self.has_users else self.rows
+
+
+def owner_field(model: type[Model]) -> str | None:
+    """The name of a group's foreign key to its user, if it has exactly one."""
+    user = root_model(get_user_model())
+    keys = (each for each in model._meta.concrete_fields if isinstance(each, ForeignKey))
+    names = [each.name for each in keys if root_model(each.related_model) is user]
+    return names[0] if len(names) == 1 and root_model(model) is not user else None
 
 
 def inactive_rows() -> QuerySet[Any] | None:
@@ -128,4 +147,6 @@ class SiteRelation(Interactions):
             time=F(time) if time else Cast(Value(None), DateTimeField()),
             sequence=table._meta.pk.get_col(column.alias),
         )
-        return Relation(rows.filter(actor_key__isnull=False), table, actors and root_model(actors))
+        rows, actors = rows.filter(actor_key__isnull=False), actors and root_model(actors)
+        owner = actors and owner_field(actors)
+        return Relation(rows, table, actors, owner and f"{path}__{owner}")

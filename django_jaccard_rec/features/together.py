@@ -10,6 +10,7 @@ from django.utils.functional import Promise
 from django.utils.text import capfirst
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
+from django_jaccard_rec.db.keys import root_model
 from django_jaccard_rec.db.paths import fields_along
 from django_jaccard_rec.features.base import (
     Feature,
@@ -22,6 +23,7 @@ from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.features.interactions import (
     Interactions,
     SiteRelation,
+    owner_field,
 )
 
 if TYPE_CHECKING:
@@ -58,7 +60,12 @@ class Together(BehaviourFeature):
         conditions = (path for where in self._each(self.where) if where for path in _named(where))
         fields = (fields_along(recommender.model, path) for path in conditions)
         filtered = [LOOKUP_SEP.join(field.name for field in path) for path in fields]
-        return [*self.lookups, *filter(None, [*self._each(self.time), *filtered])]
+        ends = ((path, fields_along(recommender.model, path)[-1:]) for path in self.lookups)
+        groups = ((path, end[0].related_model) for path, end in ends if end and end[0].is_relation)
+        owners = (
+            f"{path}__{name}" for path, model in groups if (name := owner_field(root_model(model)))
+        )
+        return [*self.lookups, *filter(None, [*self._each(self.time), *filtered]), *owners]
 
     def fingerprint(self) -> str:
         # Not the verb, which no list depends on and whose text changes with the language.

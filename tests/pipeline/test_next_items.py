@@ -4,6 +4,7 @@ from datetime import timedelta
 from itertools import accumulate
 
 import pytest
+from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy
@@ -181,6 +182,29 @@ def test_orders_count_with_guests_and_without_cancelled_ones(track, changed):  #
     assert str(explain(tea, pot)) == "Chosen together 3 times."
     third.status = "x"
     third.save()
+    recompute(changed=changed)
+    assert listed(tea) == []
+
+
+@pytest.mark.parametrize("changed", [False, True])
+@pytest.mark.parametrize(
+    "feature", [BOUGHT, Together("lines__order", "authors")], ids=["one", "two"]
+)
+def test_one_customers_orders_are_one_person(track, feature, changed):  # noqa: F811
+    track(Post, features=[feature])
+    (tea, pot), (regular, other) = PostFactory.create_batch(2), UserFactory.create_batch(2)
+    order(tea, pot, times=4, user=regular)
+    order(tea), order(pot)
+    recompute()
+    assert (listed(tea), PopularItem.objects.count()) == ([], 0)
+    order(tea, pot, user=other)
+    recompute(changed=changed)
+    assert listed(tea) == [pot.pk]
+    assert {row.fans for row in PopularItem.objects.all()} == {3}
+    assert "together" not in str(explain(tea, pot))
+    order(tea, pot)
+    assert str(explain(tea, pot)) == "Chosen together 6 times."
+    User.objects.update(is_active=False)
     recompute(changed=changed)
     assert listed(tea) == []
 

@@ -23,6 +23,7 @@ class Groups(NamedTuple):
 
     histories: Histories  # Of things.
     codes: Array
+    people: Histories  # The same, with all the groups of one user as one.
 
 
 class UserFavourites:
@@ -72,17 +73,24 @@ class Activity:
         self._fans = [at for at, each in enumerate(recommender.features) if isinstance(each, Fans)]
         for position, feature in enumerate(recommender.features):
             if isinstance(feature, BehaviourFeature) and position not in self._fans:
-                events = _active(catalogue, feature.interactions(recommender))
-                codes, numbers = numbered(events.actors)
-                things = self.same.things[events.items]
-                histories = Histories.of(numbers, things, events.times).distinct(at_first=True)
-                self.groups[position] = Groups(histories, codes)
+                self.groups[position] = self._groups(catalogue, feature.interactions(recommender))
+
+    def _groups(self, catalogue: Catalogue, source: Interactions) -> Groups:
+        events = _active(catalogue, source)
+        (codes, numbers), things = numbered(events.actors), self.same.things[events.items]
+        histories = Histories.of(numbers, things, events.times).distinct(at_first=True)
+        if not any(relation.owner for relation in source.relations()):
+            return Groups(histories, codes, histories)
+        _, persons = numbered(catalogue.behaviour.people(codes))
+        people = Histories.of(persons[numbers], things, events.times).distinct(at_first=True)
+        holders = people.holders(len(self.same.things), self._recommender.scoring.min_people)
+        return Groups(histories.among(holders), codes, people)
 
     def terms(self, position: int) -> tuple[Sets, Array]:
         """Each item's users or groups, and for each of those a code that is the same anywhere."""
         if position in self._fans:
             return self.by_item(self.people.counting.counted), self.people.codes
-        histories, codes = self.groups[position]
+        histories, codes, _ = self.groups[position]
         return self._group_terms(histories, self._recommender.scoring), codes
 
     def compared_sets(
@@ -113,7 +121,7 @@ class Activity:
         features, fewest = self._recommender.features, self._recommender.scoring.min_people
         sources += [
             (histories.among(histories.holders(len(hashes), fewest)), codes)
-            for position, (histories, codes) in self.groups.items()
+            for position, (histories, codes, _) in self.groups.items()
             if not isinstance(features[position], Visits)
         ]
         for (sets, _), codes in sources:
@@ -124,6 +132,6 @@ class Activity:
 
 def _active(catalogue: Catalogue, source: Interactions) -> Events:
     events, inactive = catalogue.behaviour.events[source], catalogue.behaviour.inactive
-    if len(inactive) and any(relation.is_of_users for relation in source.relations()):
-        return events.keep(~np.isin(events.actors, inactive))
+    if len(inactive) and any(relation.has_users for relation in source.relations()):
+        return events.keep(~np.isin(catalogue.behaviour.people(events.actors), inactive))
     return events

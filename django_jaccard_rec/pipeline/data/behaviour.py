@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import router
-from django.db.models import F, IntegerField, QuerySet
+from django.db.models import F, IntegerField, Model, QuerySet
 
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_ranges
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.features.interactions import Dismissals, Interactions, Relation
+from django_jaccard_rec.features.interactions import Dismissals, Interactions, Relation, owner_field
 from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY, Update
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary, codes_of, rows_of
 from django_jaccard_rec.pipeline.data.people import inactive_users, sources_of
@@ -53,6 +54,7 @@ class Behaviour:
         self.events: dict[Interactions, Events] = {}
         self.user_keys: dict[int, Key] = {}  # By code, unless they are integers.
         self.inactive = actor_codes([])
+        self.owners = np.empty((2, 0), np.int64)  # Groups' codes, ascending, and their users'.
 
     def update(self, update: Update) -> None:
         recommender = update.recommender
@@ -62,6 +64,34 @@ class Behaviour:
             kept = kept._replace(items=update.moved[kept.items])
             self.events[source] = _in_order([kept.keep(kept.items != NOBODY), *reader.read(source)])
         self.inactive = actor_codes(inactive_users(recommender))
+        relations = (each for source in self.events for each in source.relations())
+        models = {each.actors for each in relations if each.actors and each.owner}
+        owners = np.hstack([self.owners[:, :0], *chain.from_iterable(map(_owners, models))])
+        self.owners = owners[:, owners[0].argsort()]
+
+    def people(self, actors: Array) -> Array:
+        """For each actor, the user whose group it is, or else itself."""
+        groups, users = self.owners
+        if not len(groups):
+            return actors
+        at = groups[:-1].searchsorted(actors)
+        return np.where(groups[at] == actors, users[at], actors)
+
+
+def _owners(model: type[Model]) -> Iterator[Array]:
+    key = f"{owner_field(model)}__pk"
+    groups = model._base_manager.using(router.db_for_write(model)).order_by()
+    groups = groups.filter(**{f"{key}__isnull": False})
+    for some in in_key_ranges(groups, "pk", model, ROWS_PER_QUERY):
+        if pairs := list(some.values_list("pk", key)):
+            keys, users = map(actor_codes, zip(*pairs, strict=True))
+            yield np.array([_of_model(keys, model), users])
+
+
+def _of_model(codes: Array, model: type[Model]) -> Array:
+    """Order 7 is not wish list 7."""
+    distinct: Array = codes ^ actor_codes([model._meta.label])
+    return distinct
 
 
 def _in_order(parts: list[Events]) -> Events:
@@ -133,8 +163,7 @@ class _Reader:
             if relation.is_of_users and not isinstance(actor_keys[0], int):
                 self._user_keys.update(zip(actors.tolist(), actor_keys, strict=True))
         if relation.actors and not relation.is_of_users:
-            # Order 7 is not wish list 7.
-            actors ^= actor_codes([relation.actors._meta.label])
+            actors = _of_model(actors, relation.actors)
         return Events(items, actors, times, sequence).keep(items != NOBODY)
 
     @cached_property

@@ -34,9 +34,9 @@ def _inactive(recommender: Recommender) -> Iterator[Key]:
     users = model._base_manager.order_by("pk") if inactive is None else inactive
     users = users.using(router.db_for_write(model))
     for relation in (each for source in sources_of(recommender) for each in source.relations()):
-        if not relation.is_of_users:
+        if not relation.has_users:
             continue
-        actors = users.filter(Exists(relation.rows.filter(actor_key=OuterRef("pk"))))
+        actors = users.filter(Exists(relation.with_users().filter(user_key=OuterRef("pk"))))
         if inactive is not None:
             yield from actors.values_list("pk", flat=True)
             continue

@@ -51,7 +51,8 @@ class Basis:
         return RelatedSpace(item_space(self.catalogue, scoring, compared), following, same, scoring)
 
     def popularity(self, scoring: Scoring) -> Popularity:
-        sources = [self.favourites.pooled, *self.groups.values()]
+        groups = (each for at, each in self.activity.groups.items() if at not in self.left_out)
+        sources = [self.favourites.pooled, *(each.people for each in groups)]
         return Popularity(sources, len(self.catalogue.items), scoring)
 
     def estimates(self, scoring: Scoring, threads: int) -> dict[str, Any]:
