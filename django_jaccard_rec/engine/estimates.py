@@ -40,6 +40,8 @@ _LENGTH = 20
 _FEWEST_USERS, _MOST_USERS = 50, 1000
 _FEWEST_CASES, _MOST_CASES = 200, 4000
 _MOST_INTERACTIONS = 300_000
+# Past this, indexing the items a second time would cost too much of the run.
+_MOST_ITEMS_RELATED = 50_000
 # The default stays unless another choice beats it by this many standard errors.
 _CONVINCING = 1.5
 
@@ -142,7 +144,9 @@ def prior_of(
     if split.recalls(popular, same.things).mean() <= recalls().mean() / 2:
         # Popularity has no chance, so the related lists are not worth computing.
         return {"popularity_prior": choices[0]}
-    best, _ = _best(
-        choices, lambda prior: recalls(likeness=scoring.likeness, popularity_prior=prior)
-    )
+    likeness = scoring.likeness
+    if len(same.things) > _MOST_ITEMS_RELATED:
+        # Untried against likeness, the prior must not come to outweigh it.
+        likeness, choices = 0, tuple(prior for prior in choices if prior <= 1)
+    best, _ = _best(choices, lambda prior: recalls(likeness=likeness, popularity_prior=prior))
     return {"popularity_prior": best}

@@ -87,8 +87,8 @@ class NextItems:
             return lists
 
         def new_scratch() -> tuple[Candidates, Array]:
-            marks = np.full(same.partitions.max(initial=0) + 1, NOBODY)
-            return Candidates.for_rows(len(waiting)), marks
+            last_seen_by = np.full(same.partitions.max(initial=0) + 1, NOBODY)
+            return Candidates.for_rows(len(waiting)), last_seen_by
 
         for reached in [same.leaders[owners]], rows:
             wanted = np.zeros_like(waiting)
@@ -126,7 +126,7 @@ def _count_near(
 
 @kernel
 def _first_steps(
-    data: _Groups, same: SameItems, found: Candidates, marks: Array, out: Lists
+    data: _Groups, same: SameItems, found: Candidates, last_seen_by: Array, out: Lists
 ) -> None:
     starts, positions = data.positions
     for line in range(len(out.owners)):
@@ -140,10 +140,12 @@ def _first_steps(
             weight = np.float64(data.weights[positions[at]])
             count = _count_near(data, positions[at], 1, weight, found, count)
             count = _count_near(data, positions[at], -1, weight * data.backwards, found, count)
-        marks[same.partitions[owner]], kept = owner, 0
+        last_seen_by[same.partitions[owner]], kept = owner, 0
         for at in range(count):
             thing = np.int64(found.rows[at])
-            leader = thing if len(marks) == 1 else leader_in(same, thing, marks, owner)
+            leader = (
+                thing if len(last_seen_by) == 1 else leader_in(same, thing, last_seen_by, owner)
+            )
             score, found.totals[thing] = found.totals[thing] * data.damping[thing], 0
             if leader != NOBODY:
                 found.rows[kept], found.scores[kept] = leader, score

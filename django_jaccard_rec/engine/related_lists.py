@@ -52,17 +52,17 @@ def reconsidered(
 ) -> Lists:
     """The best of a shortlist, once each item gains by the favourites in its own related list.
 
-    `weight` is that mark's share of the score. `own` is by thing, and all zero between calls.
+    `weight` is the gain's share of the score. `own` is by thing, and all zero between calls.
     """
-    marks = np.zeros_like(shortlist.scores)
-    _look_back(shortlist, voting, related, own, marks)
-    highest = marks.max(axis=1, keepdims=True)
-    marks *= weight / np.where(highest, highest, 1)
+    gains = np.zeros_like(shortlist.scores)
+    _look_back(shortlist, voting, related, own, gains)
+    highest = gains.max(axis=1, keepdims=True)
+    gains *= weight / np.where(highest, highest, 1)
     kept = (1 - weight) * shortlist.scores
-    scores = np.rint((kept + marks) * PRECISION) / PRECISION
+    scores = np.rint((kept + gains) * PRECISION) / PRECISION
     best = np.arange(len(scores))[:, None], np.lexsort((shortlist.rows, -scores))[:, :length]
     scores, parts = scores[best], shortlist.shares[best] * kept[best][:, :, None]
-    parts[:, :, 1] += 65535 * marks[best]
+    parts[:, :, 1] += 65535 * gains[best]
     shares = np.ceil(parts / np.where(scores, scores, 1)[:, :, None]).clip(max=65535)
     rows = np.where(scores, shortlist.rows[best], NOBODY)
     return Lists(shortlist.owners, rows, scores, shares.astype(np.uint16))
@@ -70,7 +70,7 @@ def reconsidered(
 
 @kernel
 def _look_back(
-    shortlist: Lists, voting: VotingData, related: RelatedTable, own: Array, marks: Array
+    shortlist: Lists, voting: VotingData, related: RelatedTable, own: Array, gains: Array
 ) -> None:
     things, (starts, favourites) = voting.same.things, voting.own
     for line in range(len(shortlist.owners)):
@@ -87,6 +87,6 @@ def _look_back(
                 total += score * score
                 shared += score * score * own[things[other] if voting.same.any_grouped else other]
             if shared:
-                marks[line, place] = shared / total * voting.appeal[things[item]] ** 2
+                gains[line, place] = shared / total * voting.appeal[things[item]] ** 2
         for at in range(starts[user], starts[user + 1]):
             own[things[favourites[at]]] = 0

@@ -49,9 +49,9 @@ class SameItems(NamedTuple):
 
 
 @step
-def leader_in(same: SameItems, thing: Any, marks: Array, mark: int) -> int:
-    """The thing's first leader in a partition that has the mark, or NOBODY."""
+def leader_in(same: SameItems, thing: Any, last_seen_by: Array, owner: int) -> int:
+    """The thing's first leader in a partition last seen by this owner, or NOBODY."""
     leader: int = thing
-    while leader != NOBODY and marks[same.partitions[leader]] != mark:
+    while leader != NOBODY and last_seen_by[same.partitions[leader]] != owner:
         leader = same.next_leaders[leader]
     return leader

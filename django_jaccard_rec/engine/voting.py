@@ -12,7 +12,7 @@ from django_jaccard_rec.engine.sets import Array, Sets
 
 # Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
 PRECISION = 1e12
-# A total that marks an item as met, and vanishes beside any vote.
+# A total that last_seen_by an item as met, and vanishes beside any vote.
 _NO_VOTES = 1e-300
 
 
@@ -92,7 +92,7 @@ def _reset(voting: VotingData, user: int, scratch: VoteScratch, total: float) ->
 def _enter_partitions(
     voting: VotingData, user: int, scratch: VoteScratch, length: int
 ) -> tuple[int, int]:
-    """Mark the user's partitions and meet their popular things. Returns the count and most fans.
+    """Note the user's partitions and meet their popular things. Returns the count and most fans.
 
     Past the first `length` that the user may get, popularity alone cannot make the list.
     """
@@ -130,12 +130,12 @@ def _count_votes(
 @step
 def _score_votes(voting: VotingData, user: int, scratch: VoteScratch, count: int) -> float:
     """Score the things voted for, with -1 outside the user's partitions. Returns the highest."""
-    marks, highest = scratch.last_seen_by, 0.0
+    last_seen_by, highest = scratch.last_seen_by, 0.0
     for at in range(count):
         thing = np.int64(scratch.items.rows[at])
         total = scratch.items.totals[thing]
         score = total if total > PRECISION * _NO_VOTES else 0.0
-        if len(marks) > 1 and leader_in(voting.same, thing, marks, user) == NOBODY:
+        if len(last_seen_by) > 1 and leader_in(voting.same, thing, last_seen_by, user) == NOBODY:
             score = -1.0
         scratch.items.scores[at], scratch.items.totals[thing] = score, 0.0
         highest = score if score > highest else highest

@@ -149,4 +149,4 @@ class SiteRelation(Interactions):
         )
         rows, actors = rows.filter(actor_key__isnull=False), actors and root_model(actors)
         owner = actors and owner_field(actors)
-        return Relation(rows, table, actors, owner and f"{path}__{owner}")
+        return Relation(rows, table, actors, f"{path}__{owner}" if owner else None)
