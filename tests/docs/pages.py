@@ -11,6 +11,7 @@ PAGES = [
     *sorted(set(CHECKOUT.glob("docs/**/*.md")) - {CHECKOUT / "docs/shop.md"}),
 ]
 SETTINGS = "mysite/settings.py"
+CLASS_BODY = "# In the recommender\n"
 
 _FENCE = re.compile(r"^```(python|django|jinja)\n(.*?)^```$", re.M | re.S)
 _FILE = re.compile(r"\{?# ([\w/]+\.(?:py|html))( #\})?\n")

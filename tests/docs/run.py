@@ -3,6 +3,7 @@
 import inspect
 import sys
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 import django
@@ -11,12 +12,13 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import transaction
+from django.db.models import F, Q
 from django.forms import BaseForm
 from django.template import engines
 from django.test import RequestFactory
 from django.views import View
 
-from tests.docs.pages import SETTINGS, stages_of
+from tests.docs.pages import CLASS_BODY, SETTINGS, stages_of
 
 MIGRATED_APPS = [
     *("admin", "auth", "contenttypes", "sessions"),
@@ -41,7 +43,9 @@ def create_posts():
     if "Post" in models:
         return [models["Post"].objects.create(title=title) for title in TITLES]
     apps.get_model("wagtailcore.Locale").objects.create(language_code="en")
-    return [models["BlogPage"].add_root(title=title) for title in TITLES]
+    home = models["Page"].add_root(title="Home")
+    apps.get_model("wagtailcore.Site").objects.create(root_page=home, is_default_site=True)
+    return [home.add_child(instance=models["BlogPage"](title=title)) for title in TITLES]
 
 
 def sample_values():
@@ -49,12 +53,13 @@ def sample_values():
     from django.contrib.auth.models import User
 
     from django_jaccard_rec.registry import recommender_for
-    from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag
+    from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, bulk_visit
 
     posts = create_posts()
-    user, reader = (User.objects.create(username=name) for name in ("reader-1", "reader-2"))
+    user, *readers = (User.objects.create(username=f"reader-{n}") for n in range(4))
     bulk_tag((post, "baking") for post in posts[:3])
-    likes = [(user, posts[0]), (reader, posts[0]), (reader, posts[1])]
+    bulk_visit((visit, post, None) for visit, post in product("abc", posts[:2]))
+    likes = [(user, posts[0]), *product(readers, posts[:2])]
     if recommender_for(type(posts[0])).favourites is None:
         bulk_favourite(likes)
     else:
@@ -89,15 +94,33 @@ def try_out(defined, values):
         assert view(values["request"], pk=values["pk"]).status_code == 200
 
 
+def compiled(page, sample):
+    return compile("\n" * (sample.line - 1) + sample.code, page, "exec")
+
+
 def run_python(page, sample, values):
     if sample.file:
         names = vars(import_module(sample.file.removesuffix(".py").replace("/", ".")))
     else:
         names = {"__name__": "sample"}
-        exec(compile("\n" * (sample.line - 1) + sample.code, page, "exec"), names)
+        exec(compiled(page, sample), names)
     for defined in list(names.values()):
         if getattr(defined, "__module__", None) == names["__name__"]:
             try_out(defined, values)
+
+
+def run_class_body(page, sample, values):
+    from django_jaccard_rec import features, shortcuts
+    from django_jaccard_rec.registry import recommender_for, recommenders
+    from django_jaccard_rec.scoring import Scoring
+
+    body, usual = {}, recommender_for(type(values["post"]))
+    exec(compiled(page, sample), {**vars(features), "F": F, "Q": Q, "Scoring": Scoring}, body)
+    assert all(hasattr(usual, name) for name in body), "It sets what a recommender lacks."
+    recommenders[usual.model, ""] = type("Sample", (type(usual),), body)(usual.model)
+    call_command("recompute_recommendations", verbosity=0, skip_checks=False)
+    assert shortcuts.related_items(values["post"]), "It relates nothing."
+    recommenders[usual.model, ""] = usual
 
 
 def run_template(sample, values):
@@ -119,6 +142,8 @@ def main(page, stage):
         with transaction.atomic():
             if sample.language != "python":
                 run_template(sample, values)
+            elif sample.code.startswith(CLASS_BODY):
+                run_class_body(page, sample, values)
             elif sample.file != SETTINGS:
                 run_python(page, sample, values)
             transaction.set_rollback(True)

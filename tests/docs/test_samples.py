@@ -2,6 +2,8 @@
 
 - A block whose first line names a file (`# blog/models.py`) replaces that file, and a block for
   `mysite/settings.py` is added to it. Naming a file again restarts the project with the new one.
+- A block that starts `# In the recommender` is the body of a subclass of the page's recommender,
+  which is checked, run and read.
 - Any other Python block runs by itself, and is rolled back.
 - A function that a block defines is called if its required parameters are among the names in
   `run.sample_values`. Views, viewsets and forms are tried too. Templates get the same names.

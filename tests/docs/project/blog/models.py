@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -29,6 +31,7 @@ class Post(RecommendableMixin):
     language = models.CharField(max_length=10, default="en")
     published = models.BooleanField(default=True)
     published_at = models.DateTimeField(default=timezone.now)
+    translation_key = models.UUIDField(default=uuid4)
     members_only = models.BooleanField(default=False)
     category = models.ForeignKey(Category, models.SET_NULL, null=True, blank=True)
     authors = models.ManyToManyField(settings.AUTH_USER_MODEL, blank=True)
