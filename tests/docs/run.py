@@ -71,7 +71,7 @@ def sample_values():
         return user
 
     request = RequestFactory().get("/")
-    request.user, request.auser = user, auser
+    request.user, request.auser, request.session = user, auser, {"read": [posts[0].pk]}
     post, other, third, _ = posts
     return {
         **{"request": request, "user": user, "posts": posts, "post": post, "page": post},
