@@ -88,11 +88,6 @@ def unordered(items: QuerySet[Any]) -> QuerySet[Any]:
     return items.order_by() if is_needless else items
 
 
-def filters_on_window(items: Any) -> bool:
-    """True also where it cannot be told, which costs a subquery and hides nothing less."""
-    return bool(getattr(getattr(items.query, "where", None), "contains_over_clause", True))
-
-
 def fixed_fields(items: Any) -> Iterator[Any]:
     """Some of the model's own fields that a QuerySet's filters hold to one value."""
     nodes: list[Any] = [getattr(items.query, "where", None)]

@@ -13,6 +13,7 @@ from django_jaccard_rec.db.by_key import values_by_key
 from django_jaccard_rec.db.internals import fixed_fields
 from django_jaccard_rec.db.keys import key_of, root_model
 from django_jaccard_rec.db.paths import fields_along
+from django_jaccard_rec.db.query_shapes import has_filters
 from django_jaccard_rec.reading.reader import Draft, Reader, agree
 from django_jaccard_rec.recommenders.arguments import is_saved, model_of
 from django_jaccard_rec.recommenders.partitions import Partition, implied_partitions
@@ -62,7 +63,7 @@ def known_partitions(reader: Reader, partitions: list[Partition]) -> list[Partit
     open_ = reader.partition_columns.keys() - _fixed(reader, reader.shown, reader.items)
     if all(open_ <= each.keys() for each in partitions):
         return partitions
-    is_filtered = reader.queryset is not None and reader.queryset.all().query.has_filters()
+    is_filtered = reader.queryset is not None and has_filters(reader.queryset.all())
     return _the_only_one(reader, partitions) if is_filtered or all(partitions) else []
 
 

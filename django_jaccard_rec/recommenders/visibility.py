@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ImproperlyConfigured
-from django.db.models import Exists, ForeignKey, Manager, Model, OneToOneRel, OuterRef, QuerySet
+from django.db.models import Exists, Manager, Model, OuterRef, QuerySet
 
 from django_jaccard_rec.db.by_key import values_by_key
-from django_jaccard_rec.db.internals import filters_on_window, is_plain
+from django_jaccard_rec.db.internals import is_plain
 from django_jaccard_rec.db.keys import Key, root_model
+from django_jaccard_rec.db.query_shapes import (
+    is_distinct,
+    picks_after_filtering,
+    repeats_rows,
+    why_not_filterable,
+)
 from django_jaccard_rec.features.reached_items import serving
 from django_jaccard_rec.recommenders.partitions import implied_partitions
 
@@ -39,12 +45,12 @@ def narrowed(
 ) -> QuerySet[Any]:
     if queryset is not None:
         asked = _checked(queryset, recommender.model, "queryset=", TypeError)
-        if asked.model is items.model and is_plain(items) and not asked.query.distinct:
+        if asked.model is items.model and is_plain(items) and not is_distinct(asked):
             items = asked & items  # The same rows, in half the time.
         else:
             # Correlated, since SQLite would read the whole table for `pk IN (subquery)`.
             items = asked.filter(Exists(items.filter(pk=OuterRef("pk"))))
-    return items.distinct() if _repeats_rows(items) else items
+    return items.distinct() if repeats_rows(items) else items
 
 
 def public_items(recommender: "Recommender") -> QuerySet[Any]:
@@ -72,8 +78,7 @@ def as_reader(user: Any) -> Any:
 def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
     """What a recommender gave, in a form that further filters can only narrow."""
     queryset = _checked(items, model, origin, ImproperlyConfigured)
-    # "The newest of each" is chosen after filtering, so a filter could promote a hidden row.
-    if queryset.query.distinct_fields or filters_on_window(queryset):
+    if picks_after_filtering(queryset):
         implied = implied_partitions(queryset)
         queryset = queryset.model._base_manager.filter(pk__in=queryset.values("pk"))
         return implied.attach(queryset) if implied else queryset
@@ -82,23 +87,11 @@ def _settled(items: Any, model: type[Model], origin: str) -> QuerySet[Any]:
 
 def _checked(items: Any, model: type[Model], origin: str, error: type[Exception]) -> QuerySet[Any]:
     queryset: QuerySet[Model] = items.all() if isinstance(items, Manager) else items
+    got: str | None
     if not isinstance(queryset, QuerySet):
         got = type(items).__name__
     elif root_model(queryset.model) is not root_model(model):
         got = f"one of {queryset.model._meta.label}"
-    elif queryset.query.is_sliced:
-        got = "a sliced one. Use filter() in place of the slice"
-    elif queryset.query.combinator:
-        got = f"the result of {queryset.query.combinator}(). Use filter() with Q objects"
-    elif queryset.query.values_select or queryset.query.selected:
-        got = "the result of values(). Use only() to load fewer fields"
-    else:
+    elif not (got := why_not_filterable(queryset)):
         return queryset
     raise error(f"{origin} must be a QuerySet of {model._meta.label} objects, not {got}.")
-
-
-def _repeats_rows(items: QuerySet[Any]) -> bool:
-    joins = (getattr(table, "join_field", None) for table in items.query.alias_map.values())
-    return not items.query.distinct and any(
-        join is not None and not isinstance(join, ForeignKey | OneToOneRel) for join in joins
-    )

@@ -42,6 +42,7 @@ def related_items(
     name: str = "",
     reasons: bool = False,
 ) -> Fragment:
+    """`shortcuts.related_items` for the page's reader. `reasons` adds a sentence to each item."""
     user, items = reader_of(context, user), []
     listed = target_of(recommender_for(model_of(obj), name), model)
     # A preview renders the page's template for an object that is not saved yet.
@@ -65,6 +66,7 @@ def recommended_items(
     within: Within = _THE_PAGE,
     reasons: bool = False,
 ) -> Fragment:
+    """`shortcuts.recommended_for` for the page's reader, with a sentence each if `reasons`."""
     user, listed = reader_of(context, user), recommender_for(model, name)
     within = _within(within, context, listed, request_of(context))
     items = personal.recommended_for(
@@ -87,6 +89,7 @@ def recommended_from(
     within: Within = _THE_PAGE,
     reasons: bool = False,
 ) -> Fragment:
+    """`shortcuts.recommended_from` for the page's reader, with a sentence each if `reasons`."""
     user, (listed, keys) = reader_of(context, user), parse_history(history, model, name)
     if listed is None:
         return Fragment("recommended_from", Model, None, [])
@@ -111,6 +114,7 @@ def popular_items(
     name: str = "",
     within: Within = _THE_PAGE,
 ) -> Fragment:
+    """`shortcuts.popular_items` for the page's reader."""
     user, listed = reader_of(context, user), recommender_for(model, name)
     within = _within(within, context, listed, request_of(context))
     items = popular.popular_items(
@@ -129,6 +133,7 @@ def prefetch_related_items(
     user: Any = REQUESTS_USER,
     name: str = "",
 ) -> str:
+    """`shortcuts.prefetch_related_items` for the page's reader. It shows nothing."""
     related.prefetch_related_items(
         objs, count=count, user=reader_of(context, user), queryset=queryset, model=model, name=name
     )
