@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django_jaccard_rec.db.by_key import load, values_by_key
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.explanations.results import BasketExplanation, HistoryExplanation
-from django_jaccard_rec.features import Together, Visits
 from django_jaccard_rec.reading.following import FAVOURITES_READ
 from django_jaccard_rec.reading.history import fading_of
 from django_jaccard_rec.reading.interactions import newest_keys
@@ -42,7 +41,7 @@ def explain_history(
     lists = item_lists(recommender, recommender.model, newest)
     weighed = {key: [(k, s * weights[key]) for k, s in lists[key].unblocked()] for key in newest}
     because = _strongest(shown, by_entry(weighed, [item.pk for item in items]))
-    has_views = any(isinstance(feature, Visits) for feature in recommender.features)
+    has_views = any(feature.reads_views for feature in recommender.features)
     made = HistoryExplanation if has_views or has_readers(recommender) else BasketExplanation
     for item in items:
         source, score = item.rec_source, item.rec_score
@@ -51,7 +50,7 @@ def explain_history(
 
 def has_readers(recommender: Recommender) -> bool:
     """Whether reasons may speak of reading: not where items are bought or put in groups."""
-    has_groups = any(isinstance(feature, Together) for feature in recommender.features)
+    has_groups = any(feature.reads_groups for feature in recommender.features)
     return not (has_groups or recommender.fans.verb)
 
 

@@ -9,7 +9,6 @@ from django.utils.translation import gettext
 
 from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.features.base import Feature, Shared, listed
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.reading.instances import Source
 
 
@@ -106,16 +105,13 @@ class Explanation:
         return tuple(dict.fromkeys(names))
 
     def _sentences(self) -> Iterator[str]:
-        for parts in by_key((_subject(part), part) for part in self.parts if part.count).values():
+        for parts in by_key(
+            (part.feature and part.feature.subject, part) for part in self.parts if part.count
+        ).values():
             names = self._shared(parts[0].kind)
             shared = Shared(sum(part.count for part in parts), names, verb=self.verb)
             if sentence := parts[0].feature.sentence(shared):
                 yield sentence
-
-
-def _subject(part: Part) -> object:
-    """Features of one kind share a sentence. Counts of orders and of wish lists do not add up."""
-    return part.feature if isinstance(part.feature, BehaviourFeature) else part.kind
 
 
 class HistoryExplanation(Explanation):

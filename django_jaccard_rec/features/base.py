@@ -17,6 +17,7 @@ from django_jaccard_rec.scoring import Scoring
 from django_jaccard_rec.text.folding import encodable
 
 if TYPE_CHECKING:
+    from django_jaccard_rec.features.interactions import Interactions
     from django_jaccard_rec.recommenders import Recommender
 
 Terms = Mapping[Key, Sequence[Hashable]]
@@ -71,6 +72,10 @@ class Feature:
     named = False
     weight: float = 1.0
 
+    reads_favourites = False  # The recommender's own, which evaluation holds back.
+    reads_views = False  # Those that `track_visit` records.
+    reads_groups = False  # A site's orders and the like.
+
     def __init__(self, *, weight: float | None = None) -> None:
         if weight is not None:
             self.weight = weight
@@ -81,7 +86,7 @@ class Feature:
 
     @property
     def kind(self) -> str:
-        """Features of one kind are compared across models, and share a sentence in reasons."""
+        """Features of one kind are compared across models."""
         return camel_case_to_spaces(type(self).__name__)
 
     @property
@@ -124,6 +129,18 @@ class Feature:
 
     def boosted_weight(self, scoring: Scoring) -> float:
         return float(self.weight)
+
+    def interactions(self, recommender: "Recommender") -> "Interactions | None":
+        """What people did, if that is what it is made of. Runs then read it in place of terms."""
+        return None
+
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
+        return bool(self.read(recommender, [key], None))
+
+    @property
+    def subject(self) -> Hashable:
+        """Features with the same subject share a sentence in reasons."""
+        return self.kind
 
     def table(self, recommender: "Recommender") -> type[Model]:
         """The model that `read` queries, for routers."""

@@ -22,6 +22,7 @@ from django_jaccard_rec.features.interactions import (
     Relation,
     inactive_rows,
 )
+from django_jaccard_rec.scoring import Scoring
 
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
@@ -35,6 +36,17 @@ class BehaviourFeature(Feature):
 
     def interactions(self, recommender: "Recommender") -> Interactions:
         raise NotImplementedError
+
+    def boosted_weight(self, scoring: Scoring) -> float:
+        return self.weight * scoring.fan_boost
+
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
+        querysets = self.interactions(recommender).querysets()
+        return any(rows.filter(item_key=key).exists() for rows in querysets)
+
+    @property
+    def subject(self) -> Hashable:
+        return self  # Counts of orders and of wish lists do not add up.
 
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         return {}
@@ -91,6 +103,7 @@ class Fans(BehaviourFeature):
 
     kind = "fans"
     label = gettext_lazy("Fans")  # type: ignore[assignment]
+    reads_favourites = True
 
     def interactions(self, recommender: "Recommender") -> Interactions:
         return recommender.fans
@@ -115,6 +128,7 @@ class Visits(BehaviourFeature):
 
     kind = "visits"
     label = gettext_lazy("Visits")  # type: ignore[assignment]
+    reads_views = True
 
     def interactions(self, recommender: "Recommender") -> Interactions:
         return RecordedVisits(recommender.model)

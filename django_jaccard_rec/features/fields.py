@@ -45,6 +45,10 @@ class FieldFeature(Feature):
     def terms(self, recommender: "Recommender", values: Iterable[FieldValue]) -> Terms:
         raise NotImplementedError
 
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
+        # Judged by the values, since no web process splits text.
+        return any(value != "" for _, _, value in self.values(recommender.model, [key], None))
+
     def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         return self.terms(recommender, self.values(recommender.model, keys, using))
 

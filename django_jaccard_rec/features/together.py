@@ -40,6 +40,7 @@ class Together(BehaviourFeature):
 
     kind = "together"
     label = gettext_lazy("Together")  # type: ignore[assignment]
+    reads_groups = True
 
     def __init__(
         self,

@@ -14,8 +14,6 @@ from django.utils.translation import gettext_lazy
 from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.db.keys import Key, KeyIn, key_of
 from django_jaccard_rec.explanations.building import inspect_list
-from django_jaccard_rec.features import Feature
-from django_jaccard_rec.features.fields import FieldFeature
 from django_jaccard_rec.models import ListKind
 from django_jaccard_rec.panel.access import Link, ModelAccess
 from django_jaccard_rec.panel.rows import Row, item_rows, user_rows
@@ -123,18 +121,11 @@ class RelatedItems(ScoredList):
         return _("Not public: it gets a list at the first refresh after visitors can see it.")
 
     def why_no_entries(self) -> str:
-        if any(map(self._has_terms, self.recommender.features)):
+        if any(
+            f.has_terms(self.recommender, key_of(self.owner)) for f in self.recommender.features
+        ):
             return _("Nothing shared: the last refresh found nothing like it that you may view.")
         return _("Nothing to compare: it has no tags, words or readers yet.")
-
-    def _has_terms(self, feature: Feature) -> bool:
-        keys = [key_of(self.owner)]
-        if isinstance(feature, FieldFeature):  # No web process splits text.
-            return any(
-                value != ""
-                for _key, _at, value in feature.values(self.recommender.model, keys, None)
-            )
-        return bool(feature.read(self.recommender, keys, None))
 
     def kept_apart(self, keys: Sequence[Key]) -> set[Key]:
         return outside_list(self.recommender, self._target, self.owner, keys)

@@ -8,7 +8,6 @@ from django.db.models import Model
 
 from django_jaccard_rec.db.paths import fields_along, is_same_object
 from django_jaccard_rec.explanations.results import Part
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.panel.rows import Row
 
 _STEPS = 1000  # Three decimals are shown.
@@ -27,11 +26,9 @@ class Bar:
     @property
     def is_indirect(self) -> bool:
         """Visits and orders also link two items through a third."""
-        return (
-            isinstance(self.part.feature, BehaviourFeature)
-            and self.score > 0
-            and not self.part.count
-        )
+        feature = self.part.feature
+        has_steps = feature is not None and (feature.reads_views or feature.reads_groups)
+        return has_steps and self.score > 0 and not self.part.count
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import translation
 from django.views.decorators.http import require_POST
 
-from django_jaccard_rec.features import Visits
 from django_jaccard_rec.recommenders.arguments import parse_key
 from django_jaccard_rec.recommenders.visibility import public_items
 from django_jaccard_rec.registry import NotRegistered, recommender_for
@@ -42,7 +41,7 @@ def _record(request: HttpRequest, network: str) -> None:
     if not (visit := request.POST.get("visit")):
         return
     for recommender in recommenders_labelled(request.POST.get("model")):
-        if any(isinstance(feature, Visits) for feature in recommender.features):
+        if any(feature.reads_views for feature in recommender.features):
             model = recommender.model
             key = parse_key(model, request.POST.get("key", ""))
             # Not visible_to(), since a view must not depend on an account, or read its session.

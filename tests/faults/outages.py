@@ -75,7 +75,9 @@ def fill_the_disk(folder, server):
     found = store.lists()
     complete()
     new = store.lists()
-    counts["broken lists"] = sum(found.get(key) not in (old[key], new[key]) for key in old)
+    counts["missing lists"] = len(old.keys() - found.keys())
+    counts["broken lists"] = sum(found[key] not in (old.get(key), new[key]) for key in found)
+    counts["missing after the next run"] = len(old.keys() - new.keys())
     counts["old lists kept"] = sum(found.get(key) == old[key] != new[key] for key in old)
     counts["links lost"] = len(links - store.links())
     return {**counts, "message": message}

@@ -101,7 +101,10 @@ def test_a_full_disk(private):
 
     assert ("could not extend" if URL.startswith("postgres") else "full") in counts.pop("message")
     assert counts.pop("old lists kept") > 0
+    # MariaDB can lose the row that it was growing when space ran out, even in a plain update.
+    assert counts.pop("missing lists") <= (1 if URL.startswith("mysql") else 0)
     assert counts == {
+        "missing after the next run": 0,
         "faults": 1,
         "exit code 1": 1,
         "clear errors": 1,

@@ -14,7 +14,7 @@ from django_jaccard_rec.features import Tags, Values
 from django_jaccard_rec.models import Change, Run
 from django_jaccard_rec.panel.parts import rounded_parts
 from django_jaccard_rec.recommenders import PlainRecommender
-from django_jaccard_rec.shortcuts import block, pin, tags_of
+from django_jaccard_rec.shortcuts import block, favourite, pin, tags_of
 from tests.admin.pages import INDEX, RELATED, SIMILAR, parse, reason, section, texts
 from tests.admin.site import PostAdmin
 from tests.factories import PostFactory, UserFactory
@@ -65,6 +65,12 @@ def test_a_waiting_change_is_told_until_the_refresh(editor, posts):
         assert warnings(editor, post) == ["A change is waiting for the next refresh"]
     recompute()
     assert (warnings(editor, posts[0]), reason(section(editor, bare))) == ([], "")
+
+
+def test_an_item_with_only_a_fan_has_something_to_compare(editor):
+    favourite(UserFactory(), post := PostFactory())
+    recompute()
+    assert reason(section(editor, post)) == "Nothing shared"
 
 
 def test_editors_are_not_given_a_programmers_words(editor):

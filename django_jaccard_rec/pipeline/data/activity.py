@@ -10,7 +10,6 @@ from django_jaccard_rec.engine.histories import Histories, numbered, rows_from
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.users import Favourites
-from django_jaccard_rec.features.behaviour import BehaviourFeature, Fans, Visits
 from django_jaccard_rec.features.interactions import Dismissals, Interactions
 from django_jaccard_rec.pipeline.data.behaviour import Events
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
@@ -70,10 +69,10 @@ class Activity:
         self.same = SameItems.of(catalogue.partitions, catalogue.groups)
         self.people = UserFavourites(catalogue, self.same)
         self.groups: dict[int, Groups] = {}
-        self._fans = [at for at, each in enumerate(recommender.features) if isinstance(each, Fans)]
+        self._fans = [at for at, each in enumerate(recommender.features) if each.reads_favourites]
         for position, feature in enumerate(recommender.features):
-            if isinstance(feature, BehaviourFeature) and position not in self._fans:
-                self.groups[position] = self._groups(catalogue, feature.interactions(recommender))
+            if (source := feature.interactions(recommender)) and position not in self._fans:
+                self.groups[position] = self._groups(catalogue, source)
 
     def _groups(self, catalogue: Catalogue, source: Interactions) -> Groups:
         events = _active(catalogue, source)
@@ -122,7 +121,7 @@ class Activity:
         sources += [
             (histories.among(histories.holders(len(hashes), fewest)), codes)
             for position, (histories, codes, _) in self.groups.items()
-            if not isinstance(features[position], Visits)
+            if not features[position].reads_views
         ]
         for (sets, _), codes in sources:
             np.add.at(hashes, sets.members, scramble(~codes.view(np.uint64)).repeat(sets.lengths()))

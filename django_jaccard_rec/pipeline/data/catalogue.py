@@ -11,7 +11,6 @@ from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.weighing import FeatureTerms
 from django_jaccard_rec.features import Feature
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.pipeline.data.behaviour import Behaviour
 from django_jaccard_rec.pipeline.data.columns import Update, make_column, update_columns
 from django_jaccard_rec.pipeline.data.membership import Membership, read_membership
@@ -91,8 +90,6 @@ class Catalogue:
 
 def weighted(feature: Feature, terms: Sets | Texts, scoring: Scoring) -> FeatureTerms:
     boost = feature.boosted_weight(scoring) / feature.weight
-    if isinstance(feature, BehaviourFeature):
-        boost *= scoring.fan_boost
     return FeatureTerms(float(feature.weight), terms, boost)
 
 

@@ -10,7 +10,6 @@ from django_jaccard_rec.engine.items import ItemSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.features.base import counterparts
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.pipeline.data.activity import Activity
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue, weighted
 from django_jaccard_rec.pipeline.data.numbering import Vocabulary
@@ -25,7 +24,7 @@ def joint_space(source: Catalogue, target: Catalogue) -> tuple[ItemSpace, Array]
         column: Any = source.columns[position]
         if match is None:
             terms = Sets.empty(count)
-        elif isinstance(match, BehaviourFeature):
+        elif match.interactions(target.recommender):
             own = Sets.empty(len(source.items)), np.empty(0, np.int64)
             if source.behaviour.events:  # An unsaved object has none.
                 own = activity(source).terms(position)

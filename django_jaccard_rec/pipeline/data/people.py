@@ -8,7 +8,6 @@ from django.db import router
 from django.db.models import Exists, OuterRef
 
 from django_jaccard_rec.db.keys import Key
-from django_jaccard_rec.features.behaviour import BehaviourFeature
 from django_jaccard_rec.features.interactions import Interactions, inactive_rows
 from django_jaccard_rec.recommenders import Recommender
 
@@ -17,8 +16,8 @@ _USERS_PER_QUERY = 5000
 
 def sources_of(recommender: Recommender) -> list[Interactions]:
     """The favourites, and then every other source that a feature reads."""
-    features = (each for each in recommender.features if isinstance(each, BehaviourFeature))
-    return list(dict.fromkeys([recommender.fans, *(f.interactions(recommender) for f in features)]))
+    others = (feature.interactions(recommender) for feature in recommender.features)
+    return list(dict.fromkeys([recommender.fans, *filter(None, others)]))
 
 
 def inactive_users(recommender: Recommender) -> list[Key]:

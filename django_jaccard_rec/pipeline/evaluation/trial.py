@@ -16,7 +16,7 @@ from django_jaccard_rec.engine.holdout import (
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Fans, Feature
+from django_jaccard_rec.features import Feature
 from django_jaccard_rec.pipeline.data.activity import Activity
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Basis, settled
@@ -120,6 +120,6 @@ class Trial(ABC):
 
 
 def _fields(recommender: Recommender, feature: Feature) -> list[Any]:
-    source = recommender.own_favourites if isinstance(feature, Fans) else feature
+    source = recommender.own_favourites if feature.reads_favourites else feature
     paths = source.lookups if source else ()
     return [field for path in paths for field in fields_along(recommender.model, path)]

@@ -15,7 +15,7 @@ from django_jaccard_rec.engine.holdout import (
 )
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.users import Favourites, UserSpace
-from django_jaccard_rec.features import Fans, Feature
+from django_jaccard_rec.features import Feature
 from django_jaccard_rec.models import Favourite
 from django_jaccard_rec.pipeline.data.spaces import Basis
 from django_jaccard_rec.pipeline.evaluation.trial import Setting, Trial
@@ -35,9 +35,7 @@ class FavouritesTrial(Trial):
 
     def _gives_away(self, feature: Feature, field: Any, first: set[Any]) -> bool:
         # Fans is given only what is known.
-        return not isinstance(feature, Fans) and (
-            field in first or field.related_model is Favourite
-        )
+        return not feature.reads_favourites and (field in first or field.related_model is Favourite)
 
     def for_tuning(self) -> tuple[Trial, Trial]:
         return FavouritesTrial(self.setting, self.split.known, newest=self._newest), self
