@@ -95,9 +95,10 @@ def test_each_failure_is_told_by_its_cause(post, open_page, editor):
         button(page, name).click()
         expect(page.locator(".rec-status")).to_contain_text(text)
 
-    page.route("**/score/**", lambda route: route.abort(), times=1)
+    # One route throughout: Playwright ends a used-up one later, and may take the next with it.
+    answers = [lambda route: route.abort(), lambda route: route.fulfill(status=502)]
+    page.route("**/score/**", lambda route: answers.pop(0)(route) if answers else route.continue_())
     told("Check your connection")
-    page.route("**/score/**", lambda route: route.fulfill(status=502), times=1)
     told("The server had an error")
     page.context.clear_cookies()
     told("you have been logged out")
