@@ -89,9 +89,13 @@ def test_back_shows_what_was_pressed_since(open_page, client):
 def test_a_failed_press_says_so_and_leaves_the_page(open_page, client, post):
     page = open_page("/buttons/1/", client)
     status = page.get_by_role("status").first
-    for fail in [lambda route: route.abort(), lambda route: route.fulfill(status=500, body="Oh")]:
+    # One route throughout: Playwright ends a used-up one later, and may take the next with it.
+    answers = [lambda route: route.abort(), lambda route: route.fulfill(status=500, body="Oh")]
+    page.route(
+        "**/favourite/", lambda route: answers.pop(0)(route) if answers else route.continue_()
+    )
+    for _ in range(len(answers)):
         with page.expect_request("**/favourite/"):
-            page.route("**/favourite/", fail, times=1)
             star(page).click()
         expect(status).to_have_text("Not saved. Please try again.")
         expect_pressed(page, 0)
