@@ -1,12 +1,16 @@
 """Reading millions of rows as whole columns of integers, without a Python object for each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
 from django.db import connections
 from django.db.models import Aggregate, BigIntegerField, Func, Model, QuerySet, TextField
 
-from django_jaccard_rec.db.aggregates import JOINS as JOINS
+from django_jaccard_rec.db.aggregates import JOINS
+from django_jaccard_rec.db.batches import chunks
+from django_jaccard_rec.db.locks import waiting_for_writers
 
 _MOST_RANGES = 1000
 _SINCE_1970 = {
@@ -35,6 +39,29 @@ def columns_as_text(rows: QuerySet[Any], columns: Sequence[Any]) -> list[str] | 
         for at, column in enumerate(columns)
     }
     return [text or "" for text in rows.aggregate(**texts).values()]
+
+
+def read_each(
+    read: Callable[[QuerySet[Any]], Any], parts: Iterable[QuerySet[Any]], using: str, threads: int
+) -> Iterator[Any]:
+    """`read` of each part, in order. SQLite works in our process, so it gets a second thread."""
+    connection: Any = connections[using]
+    is_file = connection.vendor == "sqlite" and not connection.is_in_memory_db()
+    # Another connection would not see what an open transaction has written.
+    if threads < 2 or not is_file or not connection.get_autocommit():
+        yield from map(read, parts)
+        return
+
+    def read_beside(rows: QuerySet[Any]) -> Any:
+        with closing(connections[using]), waiting_for_writers(using):
+            return read(rows)
+
+    with ThreadPoolExecutor(1) as pool:
+        # In step, since reads that always overlap would leave the site no moment to write.
+        for first, *second in chunks(parts, 2):
+            beside = pool.map(read_beside, second)
+            yield read(first)
+            yield from beside
 
 
 def in_key_ranges(

@@ -14,7 +14,7 @@ from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.recommenders import Scoring
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_tag, score_unsaved
 from tests.factories import PostFactory, UserFactory
-from tests.pipeline.helpers import recompute, stored
+from tests.pipeline.helpers import everything_stored, recompute, stored, written
 from tests.testapp.models import Post
 
 pytestmark = pytest.mark.django_db
@@ -92,3 +92,15 @@ def test_an_item_may_have_more_tags_than_mysql_would_join(declare):
     bulk_tag((post, str(number)) for number in range(1000))
     (tags,) = Tags().read(declare(Post), [post.pk], None).values()
     assert sorted(tags) == sorted(Tag.objects.values_list("pk", flat=True))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_behaviour_read_in_ranges_by_two_threads_gives_the_same_lists(monkeypatch):
+    posts, users = PostFactory.create_batch(6), UserFactory.create_batch(7)
+    bulk_favourite((user, post) for at, user in enumerate(users) for post in posts[at % 3 :][:4])
+    recompute("testapp.Post", threads=1)
+    expected = everything_stored(Post)
+    monkeypatch.setattr("django_jaccard_rec.pipeline.data.behaviour.ROWS_PER_QUERY", 4)
+    recompute("testapp.Post", threads=2)
+    assert (everything_stored(Post), written()) == (expected, 0)
+    assert any(expected[-1].values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from django.db import router
 from django.db.models import F, IntegerField, Model, QuerySet
 
 from django_jaccard_rec.db.batches import chunks
-from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_ranges
+from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_ranges, read_each
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
@@ -117,6 +117,7 @@ class _Reader:
     def __init__(self, update: Update, user_keys: dict[int, Key]) -> None:
         self._items: KeyRows = update.items
         self._unread, self._user_keys = update.unread, user_keys
+        self._threads = update.threads
         self._has_integer_keys = key_kind(update.recommender.model) is INTEGER
 
     def read(self, source: Interactions) -> list[Events]:
@@ -127,9 +128,10 @@ class _Reader:
                 source.relations(), source.relations(whole=True), strict=True
             ):
                 using = router.db_for_write(relation.rows.model)
-                for rows in self._parts(relation.rows.using(using), whole):
-                    if fetched := self._fetch(rows, relation):
-                        parts.append(pool.submit(self._converted, fetched, relation))
+                ranges = self._parts(relation.rows.using(using), whole)
+                fetch = partial(self._fetch, relation=relation)
+                for fetched in filter(None, read_each(fetch, ranges, using, self._threads)):
+                    parts.append(pool.submit(self._converted, fetched, relation))
         return [part.result() for part in parts]
 
     def _parts(self, rows: QuerySet[Any], whole: Relation) -> Iterator[QuerySet[Any]]:
