@@ -35,6 +35,7 @@ from django_jaccard_rec.models import (
     StoredList,
     Tag,
     TaggedItem,
+    Visit,
 )
 from django_jaccard_rec.models.list_format import target_id
 from django_jaccard_rec.registry import recommenders, registered_models
@@ -122,7 +123,8 @@ def _suspects(root: type[Model]) -> set[Key]:
     keys: set[Key] = set()
     for rows, column in _references(root):
         # Within one database, living objects' keys need not be fetched only to be cleared.
-        if rows.db == items.db:
+        # But that tests every row, and an item has so many views that fetching is quicker.
+        if rows.db == items.db and rows.model is not Visit:
             rows = rows.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column)))))
         keys.update(rows.values_list(column, flat=True).distinct())
     return keys - {None}

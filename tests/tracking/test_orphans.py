@@ -161,6 +161,15 @@ def test_sweep_removes_orphans_and_spares_hidden_items(make, warm):
     assert (references(), tags_of(hidden).names()) == (1, ["a"])
 
 
+def test_sweep_finds_an_orphan_by_its_views_alone():
+    gone, kept = PostFactory.create_batch(2)
+    for item in (gone, gone, kept):
+        Visit.objects.create(visit=1, content_type_id=link_type_id(Post), object_int=item.pk)
+    delete_without_signals(gone)
+    sweep(Post)
+    assert [view.object_int for view in Visit.objects.all()] == [kept.pk]
+
+
 def test_a_new_row_inherits_nothing_from_one_that_had_its_key(make):
     gone, kept = link(make()), link(make())
     delete_without_signals(gone)
