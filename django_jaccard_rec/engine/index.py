@@ -79,7 +79,7 @@ def build_index(
     ]
     counted_postings = Counted.stacked([Counted.empty(0), *by_term])
     counted = counted_postings.transpose(count)
-    sizes = sets.sums(weights[sets.members])
+    sizes = sets.sums(weights)
     if valued:
         _add_sizes(counted, counted_weights, sizes)
     if findable is not None:
@@ -182,5 +182,5 @@ def postings_read(index: Index, first_paired: int) -> Array:
     lengths = index.postings.lengths()
     lengths[first_paired:] = 0
     counted, holders = index.counted.sets, index.counted_postings.sets.lengths()
-    read: Array = index.sets.sums(lengths[index.sets.members])
-    return read + counted.sums(holders[counted.members]) if len(holders) else read
+    read: Array = index.sets.sums(lengths)
+    return read + counted.sums(holders) if len(holders) else read

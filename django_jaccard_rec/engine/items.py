@@ -22,7 +22,9 @@ _Result = TypeVar("_Result")
 
 # Reading this many postings per item takes about as long as searching for every item.
 _POSTINGS_PER_SEARCH = 1500
-_FEW_QUERIES = 500
+# Preparing again costs more than it saves for a few queries, or for this many times as many.
+_FEW_QUERIES, _ITEMS_PER_FEW_QUERY = 500, 200
+_MORE_QUERIES = 8
 
 
 class ItemSpace:
@@ -88,7 +90,8 @@ class ItemSpace:
         """Any search gives the same lists, so threads that race here only repeat some work."""
         prepared = self._prepared
         if prepared is None or query_count > prepared[1]:
-            most = query_count and max(2 * query_count, _FEW_QUERIES)
+            few = max(len(self.scorer.copies) // _ITEMS_PER_FEW_QUERY, _FEW_QUERIES)
+            most = query_count and max(_MORE_QUERIES * query_count, few)
             prepared = self._prepared = search.Search(self.scorer, query_count), most
         return prepared[0]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from django_jaccard_rec.engine.index import MOST_COMMON_TERMS, Index
-from django_jaccard_rec.engine.jit import kernel, step
+from django_jaccard_rec.engine.jit import kernel, prefetch, step
 from django_jaccard_rec.engine.sets import Array, Sets
 
 # Measured costs, in units of one posting read by the accumulator.
@@ -14,6 +14,7 @@ _PAIR_COST = 40
 _COMMON_TERM_COST = 40
 _BUILD_COST = 4
 _SETUP_COST = 500_000
+_PREFETCHED_ROWS = 8
 _MOST_PAIRS = 64_000_000  # Of 4 bytes each.
 
 
@@ -70,22 +71,23 @@ def build_pairs(index: Index, first_paired: int, by_position: Array) -> Pairs:
     sets, common = index.sets, len(index.weights) - first_paired
     findable = np.zeros(sets.row_count, bool)
     findable[index.postings.members[index.postings.starts[first_paired] :]] = True
-    by_size = np.flatnonzero(findable)
+    rows = np.flatnonzero(findable)
     if len(by_position):
-        by_size = by_position[findable[by_position]].astype(np.int64)
-    by_size = by_size[index.sizes[by_size].argsort(kind="stable")]
-    counts = sets.sums((sets.members >= first_paired).astype(np.int64))
+        rows = by_position[findable[by_position]].astype(np.int64)
+    counts = sets.count_from(first_paired)
     records = np.zeros((sets.row_count, 2))
     records[:, 0] = index.sizes
     pairs = Pairs(
         first_paired,
         np.zeros(common * (common + 1) // 2 + 2, np.uint32),
-        np.empty((counts * (counts + 1) // 2)[by_size].sum(), np.uint32),
+        np.empty((counts * (counts + 1) // 2)[rows].sum(), np.uint32),
         records[:, 0],
         records.view(np.int64)[:, 1],
         sets.starts[1:] - counts,
     )
-    _fill(index, pairs, by_size)
+    _fill(index, pairs, rows, False)
+    pairs.starts.cumsum(out=pairs.starts)
+    _fill(index, pairs, rows[index.sizes[rows].argsort(kind="stable")], True)
     return pairs
 
 
@@ -103,22 +105,23 @@ def bits(term: int) -> np.int64:
 
 
 @kernel
-def _fill(index: Index, pairs: Pairs, by_size: Array) -> None:
-    """A counting sort: count each slot's rows, then place them from the back."""
+def _fill(index: Index, pairs: Pairs, rows: Array, placing: bool) -> None:
+    """The two steps of a counting sort: count each slot's rows, or place them from the back."""
     terms, starts = index.sets.members, pairs.starts
-    for placing in range(2):
-        for rank in range(len(by_size) - 1, -1, -1):
-            row = by_size[rank]
-            end = index.sets.starts[row + 1]
-            for first in range(pairs.common_starts[row], end):
+    for rank in range(len(rows) - 1, -1, -1):
+        row, soon = rows[rank], rows[max(rank - _PREFETCHED_ROWS, 0)]
+        later = rows[max(rank - 2 * _PREFETCHED_ROWS, 0)]
+        prefetch(pairs.common_starts, later)
+        prefetch(index.sets.starts, later + 1)
+        prefetch(terms, pairs.common_starts[soon])
+        end = np.uint64(index.sets.starts[row + 1])
+        for first in range(np.uint64(pairs.common_starts[row]), end):
+            if not placing:
                 pairs.signatures[row] |= bits(terms[first])
-                for second in range(first, end):
-                    at = slot(index, terms[first], terms[second])
-                    if placing:
-                        starts[at] -= 1
-                        pairs.rows[starts[at]] = row
-                    else:
-                        starts[at] += 1
-        if not placing:
-            for later in range(1, len(starts)):
-                starts[later] += starts[later - 1]
+            for second in range(first, end):
+                at = slot(index, terms[first], terms[second])
+                if placing:
+                    starts[at] -= 1
+                    pairs.rows[starts[at]] = row
+                else:
+                    starts[at] += 1

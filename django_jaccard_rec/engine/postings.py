@@ -60,7 +60,7 @@ def _settle_ties(postings: Postings, fewest: int) -> Postings:
 
 def with_few_common(sets: Sets, first_common: int, limit: int) -> Sets:
     """Of each set's terms from `first_common` on, only the first `limit`."""
-    common = sets.sums((sets.members >= first_common).astype(np.int32))
+    common = sets.count_from(first_common)
     if common.max(initial=0) <= limit:
         return sets
     ends = sets.starts[1:] - np.maximum(common - limit, 0)

@@ -72,11 +72,15 @@ class Sets(NamedTuple):
         return numbers
 
     def sums(self, values: Array) -> Array:
-        """For each set, the sum of `values`, which has one element per member."""
+        """For each set, the sum of `values[member]`: as hashes if uint64, or else as floats."""
+        values = values if values.dtype == np.uint64 else values.astype(float, copy=False)
         sums = np.zeros(self.row_count, values.dtype)
-        filled = self.lengths() > 0
-        sums[filled] = np.add.reduceat(values, self.starts[:-1][filled])
+        _add_up(self, values, sums)
         return sums
+
+    def count_from(self, first: int) -> Array:
+        """For each set, how many members are `first` or larger."""
+        return self.sums(np.arange(self.width) >= first).astype(np.int64)
 
     def transpose(self, row_count: int) -> "Sets":
         holders = Sets.unfilled(np.bincount(self.members, minlength=row_count))
@@ -91,7 +95,9 @@ class Sets(NamedTuple):
 
     def keep(self, wanted: Array) -> "Sets":
         """Only the members where `wanted`, which has one element per member."""
-        return Sets(starts_for(self.sums(wanted.astype(np.int32))), self.members[wanted])
+        kept = Sets(np.zeros_like(self.starts), np.empty(np.count_nonzero(wanted) + 1, np.int32))
+        _copy_wanted(self, wanted, kept)
+        return Sets(kept.starts, kept.members[:-1])
 
     def keep_last(self, limit: int | None) -> "Sets":
         """At most the `limit` largest members of each set."""
@@ -121,6 +127,25 @@ def list_holders(sets: Sets, places: Array, out: Array) -> None:
             member = np.uint32(sets.members[at])
             out[np.uint64(places[member])] = row
             places[member] += 1
+
+
+@kernel
+def _add_up(sets: Sets, values: Array, out: Array) -> None:
+    for row in range(len(out)):
+        total = out[row]
+        for at in range(np.uint64(sets.starts[row]), np.uint64(sets.starts[row + 1])):
+            total += values[np.uint32(sets.members[at])]
+        out[row] = total
+
+
+@kernel
+def _copy_wanted(sets: Sets, wanted: Array, out: Sets) -> None:
+    filled = np.uint64(0)
+    for row in range(len(sets.starts) - 1):
+        for at in range(np.uint64(sets.starts[row]), np.uint64(sets.starts[row + 1])):
+            out.members[filled] = sets.members[at]
+            filled += np.uint64(wanted[at])
+        out.starts[row + 1] = filled
 
 
 @kernel

@@ -53,8 +53,8 @@ class UserSpace:
         counted, same, fans = favourites.counted.sets, favourites.same, favourites.fans
         prior, at_least_one = float(scoring.popularity_prior or 0), np.maximum(fans, 1.0)
         own_half_life = max(half_life, _SHORTEST_OWN_HALF_LIFE)
-        weights = in_steps(at_least_one**-scoring.favourite_rarity)[counted.members]
-        sizes = counted.sums(weights)
+        by_thing = in_steps(at_least_one**-scoring.favourite_rarity)
+        weights, sizes = by_thing[counted.members], counted.sums(by_thing)
         if self._counted_ages.any():
             weights = in_steps(weights * faded(self._counted_ages, own_half_life))
         shrink = scoring.user_shrink * sizes.sum() / max(np.count_nonzero(sizes), 1)

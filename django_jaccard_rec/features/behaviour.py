@@ -134,7 +134,7 @@ class Visits(BehaviourFeature):
         return RecordedVisits(recommender.model)
 
     def has_news(self, recommender: "Recommender", since: datetime) -> bool:
-        (relation,) = self.interactions(recommender).relations(whole=True)
+        (relation,) = self.interactions(recommender).relations(by_item=False)
         return relation.rows.filter(time__gt=since).exists()
 
     def _among(self, rows: QuerySet[Any]) -> Q:

@@ -72,8 +72,11 @@ class Interactions(ABC):
     is_writable: ClassVar[bool] = False  # By this app's shortcuts and buttons.
 
     @abstractmethod
-    def relations(self, *, whole: bool = False) -> list[Relation]:
-        """A pair may repeat, within one or between them. `whole` is for reading every row."""
+    def relations(self, *, by_item: bool = True) -> list[Relation]:
+        """A pair may repeat, within one or between them.
+
+        Pass `by_item=False` to read every row, or to look rows up by their actor alone.
+        """
 
     def querysets(self) -> list[QuerySet[Any]]:
         return [relation.rows for relation in self.relations()]
@@ -86,13 +89,13 @@ class Interactions(ABC):
 class _Links(Interactions):
     link: ClassVar[Any]
 
-    def relations(self, *, whole: bool = False) -> list[Relation]:
+    def relations(self, *, by_item: bool = True) -> list[Relation]:
         rows = self.link.objects.of_model(self.model)
-        if whole:
-            # With no index to use, the database reads the rows in the order in which they lie.
+        if not by_item:
+            # Or the database may walk the whole index of items, which starts with this column.
             unindexed = ExpressionWrapper(F("content_type") + 0, IntegerField())
             rows = self.link.objects.alias(item_key=F(key_kind(self.model).column), kind=unindexed)
-            rows = rows.filter(kind=LinkType(self.model))
+            rows = rows.filter(~Q(item_key=None), kind=LinkType(self.model))
         is_anonymous = self.link is Visit
         actor = F("visit" if is_anonymous else "user_id")
         rows = rows.annotate(
@@ -124,7 +127,7 @@ class SiteRelation(Interactions):
     def has_times(self) -> bool:
         return all(time for _, time, _ in self.routes)
 
-    def relations(self, *, whole: bool = False) -> list[Relation]:
+    def relations(self, *, by_item: bool = True) -> list[Relation]:
         return [self._relation(*route) for route in self.routes]
 
     def _relation(self, path: str, time: str | None, where: Q | None) -> Relation:

@@ -35,7 +35,8 @@ class LinkQuerySet(models.QuerySet[Any]):
         """Links to objects of `model`, with their typed key aliased as `item_key`."""
         links = self.alias(item_key=models.F(key_kind(model).column))
         # Links from before the key changed its type have it in another column.
-        return links.filter(content_type=LinkType(model), item_key__isnull=False)
+        # Given IS NOT NULL, SQLite would read that whole range in place of looking keys up.
+        return links.filter(~models.Q(item_key=None), content_type=LinkType(model))
 
     def of_object(self, obj: models.Model) -> Self:
         links = self.of_model(obj._meta.model).filter(item_key=key_of(obj))

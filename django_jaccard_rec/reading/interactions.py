@@ -63,7 +63,7 @@ def dismissals_of(
 def chosen_by(source: Interactions, user: Any, among: Iterable[Key] | None = None) -> set[Key]:
     """The keys of all the user's favourites or dismissals, or of those `among` some keys."""
     only = [] if among is None else [KeyIn("item_key", among)]
-    parts = (rows.filter(*only) for rows in _rows_of(source, user))
+    parts = (rows.filter(*only) for rows in _rows_of(source, user, by_item=bool(only)))
     return {key for rows in parts for key in rows.values_list("item_key", flat=True)}
 
 
@@ -73,7 +73,7 @@ def newest_keys(
     """The keys of the user's `count` newest favourites or dismissals `among` some items."""
     if among is None and type(source) in _LINKS:
         return _newest_links(_LINKS[type(source)], source.model, user, count)
-    parts = _rows_of(source, user)
+    parts = _rows_of(source, user, by_item=False)
     if among is not None:
         is_among = Exists(among.filter(SameKey(F("pk"), OuterRef("item_key"))))
         parts = [rows.filter(is_among) for rows in parts]
@@ -95,7 +95,7 @@ def without(source: Interactions, user: Any, items: QuerySet[Any]) -> QuerySet[A
     """The items that are not among the user's favourites or dismissals."""
     if type(source) in _LINKS:
         return items.filter(_Unlinked(_LINKS[type(source)], source.model, user))
-    parts = _rows_of(source, user)
+    parts = _rows_of(source, user, by_item=True)
     return items.filter(*[~Exists(rows.filter(item_key=OuterRef("pk"))) for rows in parts])
 
 
@@ -121,8 +121,8 @@ def _listed(
     return [loaded[key] for key in keys if key in loaded][:count]
 
 
-def _rows_of(source: Interactions, user: Any) -> list[QuerySet[Any]]:
-    return [rows.filter(actor_key=key_of(user)) for rows in source.querysets()]
+def _rows_of(source: Interactions, user: Any, *, by_item: bool) -> list[QuerySet[Any]]:
+    return [each.rows.filter(actor_key=key_of(user)) for each in source.relations(by_item=by_item)]
 
 
 def _links_sql(connection: Any, link: Any, model: type[Model], user: Any) -> tuple[str, list[Any]]:

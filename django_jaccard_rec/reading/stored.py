@@ -103,7 +103,8 @@ def _selects(using: str, source: KeyKind, target: KeyKind) -> tuple[str, str]:
         " WHERE recommender = %s AND kind = %s AND listed = %s",
         f"SELECT id, NULL, NULL, NULL, NULL, action, CAST({source.source_column} AS {text}),"
         f" CAST({target.column} AS {text}) FROM {overrides}"
-        f" WHERE content_type_id = %s AND {target.column} IS NOT NULL AND name = %s",
+        # With "+ 0", the index on the owner is used and not the one on every pin of the model.
+        f" WHERE content_type_id + 0 = %s AND {target.column} IS NOT NULL AND name = %s",
     )
 
 

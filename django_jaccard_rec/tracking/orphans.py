@@ -115,7 +115,7 @@ def _references(root: type[Model]) -> list[tuple[QuerySet[Any], str]]:
     """The rows of each table that refer to the model, and the column of their keys."""
     kind, types = key_kind(root), [type_id(each.model) for each in recommenders_sharing(root)]
     popular = all_rows(PopularItem).filter(model__in=types), kind.column
-    return [*((each.rows(root, kind), each.column(kind)) for each in REFERENCES), popular]
+    return [*((each.rows(root), each.column(kind)) for each in REFERENCES), popular]
 
 
 def _suspects(root: type[Model]) -> set[Key]:

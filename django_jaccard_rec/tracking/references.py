@@ -40,10 +40,13 @@ class Reference(NamedTuple):
     def column(self, kind: KeyKind) -> str:
         return kind.source_column if self.is_source else kind.column
 
-    def rows(self, model: type[Model], kind: KeyKind) -> QuerySet[Any]:
-        """Those that refer to objects of `model` by this kind of key."""
-        match = {self.type_column: link_type_id(model), f"{self.column(kind)}__isnull": False}
-        return all_rows(self.table).filter(**match)
+    def rows(self, model: type[Model]) -> QuerySet[Any]:
+        """Those that refer to objects of `model`."""
+        return all_rows(self.table).filter(**{self.type_column: link_type_id(model)})
+
+    def rows_with(self, model: type[Model], kind: KeyKind) -> QuerySet[Any]:
+        """Those of them that have this kind of key."""
+        return self.rows(model).filter(**{f"{self.column(kind)}__isnull": False})
 
 
 REFERENCES = (
@@ -87,7 +90,7 @@ def old_keys_problem(model: type[Model]) -> str | None:
     """What to tell a site that has links from before the model's key changed its type."""
     counts: Counter[str] = Counter()
     for reference, kind in _with_old_keys(model):
-        counts[reference.called] += reference.rows(model, kind).count()
+        counts[reference.called] += reference.rows_with(model, kind).count()
     if not counts.total():
         return None
     listed = ", ".join(f"{called} ({count})" for called, count in counts.items() if count)
@@ -114,7 +117,7 @@ def move_links(model: type[Model], new_keys: Mapping[Key, Key | None]) -> int:
     with writing(TaggedItem):
         for reference, kind in _with_old_keys(model):
             table, old, new = all_rows(reference.table), *map(reference.column, (kind, new_kind))
-            found = reference.rows(model, kind).values_list("pk", old)
+            found = reference.rows_with(model, kind).values_list("pk", old)
             for ids in chunks([pk for pk, key in found if str(key) in targets], _ROWS_PER_QUERY):
                 rows = list(table.filter(KeyIn("pk", ids)))
                 for row in rows:

@@ -57,8 +57,8 @@ class UserFavourites:
         items += self.counting.fans[same.things] > 0
         liked = items[self.favourites.members]
         liked *= histories.times.view(np.uint64) << np.uint64(1) | np.uint64(1)
-        disliked = self.dismissals.sums(items[self.dismissals.members])
-        self.fingerprints = scramble(self.favourites.sums(liked)) + disliked
+        liked = np.add.reduceat(liked, self.favourites.starts[:-1])  # Every user has some.
+        self.fingerprints = scramble(liked) + self.dismissals.sums(items)
 
 
 class Activity:

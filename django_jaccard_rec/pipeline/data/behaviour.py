@@ -17,7 +17,7 @@ from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.features.interactions import Dismissals, Interactions, Relation, owner_field
 from django_jaccard_rec.pipeline.data.columns import ITEMS_PER_QUERY, Update
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary, codes_of, rows_of
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary, codes_of
 from django_jaccard_rec.pipeline.data.people import inactive_users, sources_of
 
 # Short queries, since on SQLite a read holds up the site's writes.
@@ -125,7 +125,7 @@ class _Reader:
         # One part is converted while the database works on the next.
         with ThreadPoolExecutor(1) as pool:
             for relation, whole in zip(
-                source.relations(), source.relations(whole=True), strict=True
+                source.relations(), source.relations(by_item=False), strict=True
             ):
                 using = router.db_for_write(relation.rows.model)
                 ranges = self._parts(relation.rows.using(using), whole)
@@ -150,8 +150,7 @@ class _Reader:
         fields = rows.query.annotations["actor_key"].output_field, relation.table._meta.pk
         texts = None
         if self._has_integer_keys and all(map(_is_integer, fields)):
-            # A link made before the model's kind of key changed has none in this column.
-            texts = columns_as_text(rows.filter(item_key__isnull=False), columns)
+            texts = columns_as_text(rows, columns)
         return texts or list(rows.values_list(*columns))
 
     def _converted(self, fetched: list[Any], relation: Relation) -> Events:
@@ -160,7 +159,7 @@ class _Reader:
             items = self._rows_of(keys)
         else:
             item_keys, actor_keys, stamps, numbers = zip(*fetched, strict=True)
-            items, actors = rows_of(item_keys, self._items.row_of), actor_codes(actor_keys)
+            items, actors = self._items.rows(item_keys), actor_codes(actor_keys)
             times, sequence = np.array(stamps, np.int64), actor_codes(numbers)
             if relation.is_of_users and not isinstance(actor_keys[0], int):
                 self._user_keys.update(zip(actors.tolist(), actor_keys, strict=True))

@@ -18,7 +18,6 @@ from django_jaccard_rec.pipeline.data.numbering import (
     KeyRows,
     Vocabulary,
     codes_of,
-    rows_of,
     scramble,
 )
 from django_jaccard_rec.recommenders import Recommender
@@ -53,9 +52,8 @@ class Catalogue:
     ) -> None:
         """Take on the given items, reading those that are new or changed."""
         items = self.items if membership.keys == self.items.keys else KeyRows(membership.keys)
-        moved = rows_of(self.items.keys, items.row_of)
-        outdated = rows_of(changed, self.items.row_of)
-        moved[outdated[outdated != NOBODY]] = NOBODY
+        moved = items.rows(self.items.keys)
+        moved[np.isin(moved, items.rows(list(changed)))] = NOBODY
         unread = np.ones(len(items), bool)
         unread[moved[moved != NOBODY]] = False
 

@@ -68,7 +68,7 @@ class Column:
         return self.sets
 
     def hashes(self) -> Array:
-        return self.sets.sums(self.vocabulary.codes()[self.sets.members])
+        return self.sets.sums(self.vocabulary.codes())
 
     def below(self, upper: "Column") -> Sets:
         """The terms of another column's items and then of these, numbered alike."""

@@ -10,6 +10,7 @@ from django.db import router
 from django.db.models.functions import Length
 from django.db.models.lookups import LessThanOrEqual
 
+from django_jaccard_rec.db.aggregates import keys_in
 from django_jaccard_rec.db.keys import TEXT, Key, key_kind
 from django_jaccard_rec.db.time_zones import require_time_zones
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
@@ -47,7 +48,7 @@ def read_membership(recommender: Recommender) -> Membership:
     group, date_field = group_column(recommender), recommender.date_field
     columns = [*partitions.values(), *filter(None, [group, date_field])]
     if not columns:
-        return Membership(sorted(set(items.values_list("pk", flat=True)), key=kind.rank))
+        return Membership(sorted(set(keys_in(items)), key=kind.rank))
     by_key = {row[0]: row[1:] for row in items.values_list("pk", *columns)}
     keys, width = sorted(by_key, key=kind.rank), len(partitions)
     rows = [by_key[key] for key in keys]

@@ -1,6 +1,6 @@
 """Numbers for keys and terms: dense ones for the engine, and hashes that are the same anywhere."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from itertools import islice, repeat
@@ -30,11 +30,6 @@ def codes_of(values: Sequence[Hashable]) -> Array:
     numbers: Iterable[Any] = values if values and isinstance(values[0], int) else map(hash, values)
     hashes = np.fromiter(numbers, np.int64, len(values))
     return scramble(hashes.view(np.uint64) + np.uint64(0x632BE59BD9B4E019))
-
-
-def rows_of(keys: Iterable[Any], row_of: Mapping[Any, int]) -> Array:
-    """Each key's row, or NOBODY."""
-    return np.fromiter(map(row_of.get, keys, repeat(NOBODY)), np.int32)
 
 
 class Vocabulary(dict[Any, int]):
@@ -72,12 +67,12 @@ class KeyRows:
     def row_of(self) -> dict[Any, int]:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
-    def rows(self, keys: list[Any]) -> Array:
+    def rows(self, keys: Sequence[Any]) -> Array:
         """Each key's row, or NOBODY."""
         # Mostly they are these very keys, or all but the newest.
         if keys is self.keys or keys == self.keys[: len(keys)]:
             return np.arange(len(keys), dtype=np.int32)
-        return rows_of(keys, self.row_of)
+        return np.fromiter(map(self.row_of.get, keys, repeat(NOBODY)), np.int32)
 
 
 def relocate(values: Array, moved: Array, count: int, blank: int) -> Array:

@@ -32,7 +32,8 @@ def _inactive(recommender: Recommender) -> Iterator[Key]:
     inactive = inactive_rows()
     users = model._base_manager.order_by("pk") if inactive is None else inactive
     users = users.using(router.db_for_write(model))
-    for relation in (each for source in sources_of(recommender) for each in source.relations()):
+    sources = sources_of(recommender)
+    for relation in (each for source in sources for each in source.relations(by_item=False)):
         if not relation.has_users:
             continue
         actors = users.filter(Exists(relation.with_users().filter(user_key=OuterRef("pk"))))

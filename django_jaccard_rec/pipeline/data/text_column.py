@@ -11,7 +11,7 @@ from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
 from django_jaccard_rec.engine.streams import Texts, hash_tokens, tokens_of
 from django_jaccard_rec.features.words import Text, Words
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
+from django_jaccard_rec.pipeline.data.numbering import KeyRows
 from django_jaccard_rec.pipeline.data.texts import Lexicon
 from django_jaccard_rec.recommenders import Recommender
 
@@ -32,7 +32,7 @@ class TextColumn:
         self, recommender: Recommender, keys: Sequence[Key], using: str, items: KeyRows
     ) -> None:
         texts = self.feature.texts(recommender, keys, using)
-        self._add(texts, rows_of(map(itemgetter(0), texts), items.row_of))
+        self._add(texts, items.rows(list(map(itemgetter(0), texts))))
 
     def read_unsaved(self, recommender: Recommender, obj: Model, tags: Sequence[str]) -> None:
         texts = self.feature.unsaved_texts(recommender, obj)

@@ -11,7 +11,6 @@ from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.models import Override
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
-from django_jaccard_rec.pipeline.data.numbering import rows_of
 
 
 def read_links(catalogue: Catalogue, paths: list[str], *, pins: bool) -> Array:
@@ -29,6 +28,6 @@ def read_links(catalogue: Catalogue, paths: list[str], *, pins: bool) -> Array:
         )
         kind = key_kind(model)
         keys = chain(keys, *pinned.values_list(kind.source_column, kind.column))
-    rows = rows_of(keys, catalogue.items.row_of).reshape(-1, 2)
+    rows = catalogue.items.rows(list(keys)).reshape(-1, 2)
     links: Array = rows[(rows != NOBODY).all(axis=1)]
     return links

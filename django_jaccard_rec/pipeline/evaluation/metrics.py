@@ -26,7 +26,7 @@ def measure(lists: Array, split: Split, things: Array, people: Array) -> Metrics
     best_gains = gains.cumsum()[np.minimum(wanted, len(gains)) - 1]
     listed = things[lists[lists != NOBODY]]
     # Averaged per case, as lists are, or users with many favourites would set the standard.
-    usual = (split.wanted.sums(people[things[split.wanted.members]]) / wanted).mean()
+    usual = (split.wanted.sums(people[things]) / wanted).mean()
     return Metrics(
         float(recalls.mean()),
         float(recalls.std() / len(lists) ** 0.5),

@@ -9,7 +9,7 @@ from django_jaccard_rec.db.keys import INTEGER, Key, KeyKind
 from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.sets import Array
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate, rows_of
+from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate
 from django_jaccard_rec.pipeline.storage.list_store import ListTable
 
 _GONE = -2
@@ -27,7 +27,7 @@ class ListedItems:
         length, unpack = self._entries.shape[1], _unpacker(kind, items)
         for page in table.pages("entry_keys", "entry_scores"):
             texts, keys, scores = zip(*page, strict=True)
-            owners = rows_of(map(kind.parse, texts), items.row_of)
+            owners = items.rows(list(map(kind.parse, texts)))
             rows, lengths = unpack(keys)
             entries = np.full((len(page), length), NOBODY, np.int32)
             entries[np.arange(length) < lengths[:, None]] = np.where(rows == NOBODY, _GONE, rows)
@@ -94,7 +94,7 @@ def _unpacker(kind: KeyKind, items: KeyRows) -> Callable[[Sequence[bytes]], tupl
 
     def one_by_one(packed: Sequence[bytes]) -> tuple[Array, Array]:
         lists = [kind.unpack(bytes(each)) for each in packed]
-        return rows_of(chain(*lists), items.row_of), np.fromiter(map(len, lists), int)
+        return items.rows(list(chain(*lists))), np.fromiter(map(len, lists), int)
 
     if not (kind.width and items.keys):
         return one_by_one

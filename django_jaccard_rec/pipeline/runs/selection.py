@@ -9,14 +9,14 @@ from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.pipeline.data.activity import UserFavourites
-from django_jaccard_rec.pipeline.data.numbering import KeyRows, rows_of
+from django_jaccard_rec.pipeline.data.numbering import KeyRows
 from django_jaccard_rec.pipeline.runs.affected import ListedItems
 from django_jaccard_rec.pipeline.runs.state import RunState
 
 
 def reached_items(state: RunState, changed_keys: Collection[Key], space: RelatedSpace) -> Array:
     assert state.listed is not None
-    rows = rows_of(changed_keys, state.catalogue.items.row_of)
+    rows = state.catalogue.items.rows(list(changed_keys))
     rows = rows[rows != NOBODY]
     changed = state.related.outdated()
     changed[rows] = True
@@ -43,7 +43,7 @@ def users_near(
     """The `similar` users and the fans of the altered `items`, apart from the `changed`."""
     altered = np.zeros(len(state.catalogue.items), np.int32)
     altered[items] = state.catalogue.recommender.scoring.likeness > 0
-    affected = people.favourites.sums(altered[people.favourites.members]) > 0
+    affected = people.favourites.sums(altered) > 0
     affected[similar] = True
     affected[changed] = False
     return np.flatnonzero(affected)
