@@ -28,16 +28,33 @@ class Population:
         return Sets(sets.starts, number_pairs(partitions, sets.members))
 
     def holders(self, sets: Sets) -> tuple[Array, Array]:
-        """By scoped term: how many items have it, a group counting once, and out of how many.
+        """By scoped term: how many items have it, a group counting once, and one of those items.
 
         Members may repeat, and negative ones are passed over.
         """
         tallies = np.zeros((sets.width, 2), np.int32)
         _count_holders(sets, self._order, self._things, tallies)
-        holders, witnesses = tallies.T
+        return tallies[:, 0], tallies[:, 1]
+
+    def size_around(self, rows: Array) -> Array:
+        """How many items the partition of each has."""
         if len(self.sizes) == 1:
-            return holders, np.broadcast_to(self.sizes, len(holders))
-        return holders, self.sizes[self.partitions[witnesses]]
+            return np.broadcast_to(self.sizes, len(rows))
+        sizes: Array = self.sizes[self.partitions[rows]]
+        return sizes
+
+    def take(self, rows: Array) -> "Population":
+        return Population(self.partitions[rows], None if self.groups is None else self.groups[rows])
+
+    def with_groups(self, rows: Array) -> Array:
+        """These rows and those that count as one with any of them, ascending."""
+        return np.flatnonzero(np.isin(self._things, self._things[rows]))
+
+    def group_hashes(self, hashes: Array) -> Array:
+        """By row, the sum of the hashes of all that count as one with it."""
+        sums = np.zeros_like(hashes)
+        np.add.at(sums, self._things, hashes)
+        return sums[self._things]
 
 
 def rareness(holders: Array, out_of: Array) -> Array:

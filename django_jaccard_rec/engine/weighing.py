@@ -1,6 +1,6 @@
 """How much each term of each feature weighs, so that no site has to balance its features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ class FeatureTerms(NamedTuple):
     weight: float
     terms: Sets | Texts  # Each item's.
     boost: float = 1.0  # More weight for sets, as far as `term_budget` allows.
+    choose: Callable[[Texts, Population, Scoring], TextTerms] = choose_terms
 
 
 class Weighed(NamedTuple):
@@ -27,16 +28,16 @@ class Weighed(NamedTuple):
 
 def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Scoring) -> Weighed:
     texts = {
-        number: choose_terms(terms, population, scoring)
-        for number, (_, terms, _) in enumerate(features)
+        number: choose(terms, population, scoring)
+        for number, (_, terms, _, choose) in enumerate(features)
         if isinstance(terms, Texts)
     }
     # All texts are scaled alike, so a title stays a few more words beside its body.
-    text_scale = _scale(scoring.word_budget, sum(text.mass for text in texts.values()))
+    text_scale = _scale(scoring.word_budget, sum(text.mass() for text in texts.values()))
     lone = rareness(np.ones(1), population.sizes)
     parts: list[Part] = []
     unshared = np.zeros(len(population.partitions))
-    for number, (weight, terms, boost) in enumerate(features):
+    for number, (weight, terms, boost, _) in enumerate(features):
         rarity = scoring.rarity
         if isinstance(terms, Texts):
             weight *= text_scale
@@ -48,10 +49,10 @@ def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Sco
             mean_length = len(terms.members) / (int(np.count_nonzero(terms.lengths())) or 1)
             weight *= boost * _scale(scoring.term_budget, boost * mean_length)
             sets = population.scoped(terms)
-            holders, out_of = population.holders(sets)
+            holders, examples = population.holders(sets)
             if not scoring.count_unshared:
                 sets = sets.keep((holders > 1)[sets.members])
-            weights = weight * rareness(holders, out_of) ** rarity
+            weights = weight * rareness(holders, population.size_around(examples)) ** rarity
             parts.append(Part(sets, weights, feature=number))
             left_out = terms.lengths() - sets.lengths()
         if not scoring.count_unshared:

@@ -12,13 +12,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.db.keys import type_id
+from django_jaccard_rec.engine import revising
 from django_jaccard_rec.features import Fans, Tags, Together, Values, Visits, Words
 from django_jaccard_rec.models import Run, StoredList
 from django_jaccard_rec.pipeline.runs.shards import run_shard
 from django_jaccard_rec.pipeline.storage import array_file
+from django_jaccard_rec.scoring import Scoring
 from django_jaccard_rec.shortcuts import bulk_favourite, bulk_visit, related_items
 from tests.factories import PostFactory, UserFactory
-from tests.pipeline.helpers import everything_stored, from_scratch, recompute
+from tests.pipeline.helpers import everything_stored, from_scratch, recompute, stored
 from tests.testapp.models import Post
 
 pytestmark = pytest.mark.django_db
@@ -56,6 +58,25 @@ def test_a_new_process_reads_only_what_has_changed(recommender, cache_folder):
     assert [post.title for post in related_items(new)] == ["Oolong tea"]
     (file,) = cache_folder.iterdir()
     assert (file.stat().st_mode & 0o777, cache_folder.stat().st_mode & 0o777) == (0o600, 0o700)
+
+
+def test_a_new_long_text_is_related_without_going_through_the_others(
+    declare, cache_folder, monkeypatch
+):
+    monkeypatch.setattr(revising, "FEWEST_WORDS", 0)
+    monkeypatch.setattr(revising, "MOST_CHANGED", 1)
+    declare(Post, features=[Words("title")], scoring=Scoring(long_text=1))
+    posts = [PostFactory(title=title) for title in [*TITLES, "Oolong pots"]]
+    recompute("testapp.Post")
+    with monkeypatch.context() as patch:
+        patch.delattr(revising, "choose_from")
+        posts[0].delete()
+        refresh()
+        new = PostFactory(title="Oolong pots and punctures")
+        refresh()
+    revised = stored(Post)[new.pk]
+    assert [key for key, _ in revised] == [posts[-1].pk, posts[-2].pk]
+    assert revised == from_scratch(Post)[0][new.pk]
 
 
 def flip_a_bit(file):

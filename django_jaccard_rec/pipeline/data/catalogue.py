@@ -1,6 +1,7 @@
 """One recommender's data in arrays, read once and then kept up to date item by item."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from django_jaccard_rec.pipeline.data.numbering import (
     codes_of,
     scramble,
 )
+from django_jaccard_rec.pipeline.data.text_column import TextColumn
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.scoring import Scoring
 
@@ -93,11 +95,12 @@ def weighted(feature: Feature, terms: Sets | Texts, scoring: Scoring) -> Feature
 
 def item_space(catalogue: Catalogue, scoring: Scoring, behaviour: Mapping[int, Sets]) -> ItemSpace:
     """`behaviour` has terms by feature position, which take the place of the columns'."""
-    features = [
-        weighted(feature, behaviour.get(position) or column.terms(), scoring)
-        for position, (feature, column) in enumerate(
-            zip(catalogue.recommender.features, catalogue.columns, strict=True)
-        )
-    ]
+    features, items = [], scramble(catalogue.items.codes + catalogue.partition_codes())
+    for position, column in enumerate(catalogue.columns):
+        feature = weighted(column.feature, behaviour.get(position) or column.terms(), scoring)
+        if isinstance(column, TextColumn):
+            hashes = scramble(items + column.hashes())
+            feature = feature._replace(choose=partial(column.chooser.choose, hashes))
+        features.append(feature)
     groups, dates = catalogue.groups, catalogue.dates
     return ItemSpace(features, catalogue.partitions, scoring, groups=groups, dates=dates)

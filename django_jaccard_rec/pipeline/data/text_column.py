@@ -8,6 +8,7 @@ from django.db.models import Model
 
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.engine.ranking import NOBODY
+from django_jaccard_rec.engine.revising import TermChooser
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
 from django_jaccard_rec.engine.streams import Texts, hash_tokens, tokens_of
 from django_jaccard_rec.features.words import Text, Words
@@ -23,6 +24,8 @@ class TextColumn:
         self.feature = feature
         self.lexicon = Lexicon(feature)
         self.tokens = Sets.empty(0)
+        self.chooser = TermChooser()
+        self._hashes = np.empty(0, np.uint64)
         self._pending: list[tuple[Array, Sets]] = []  # Texts, and the row of each.
 
     def carry_over(self, moved: Array) -> None:
@@ -50,15 +53,16 @@ class TextColumn:
             rows, texts = rows[order], texts.take(order)
         firsts = starts_for(np.bincount(rows, minlength=item_count))
         self.tokens = Sets(texts.starts[firsts], texts.members)
+        # Spellings count too, since reasons quote them.
+        spellings = self.lexicon.spelling_codes.astype(np.uint64)
+        stems = np.append(self.lexicon.codes, np.uint64(0))[self.lexicon.stems.clip(-1)]
+        self._hashes = hash_tokens(self.tokens, stems + (spellings << np.uint64(1)))
 
     def terms(self) -> Texts:
         return Texts(self.tokens, self.lexicon.stems, self.lexicon.spellings)
 
     def hashes(self) -> Array:
-        """Spellings count too, since reasons quote them."""
-        spellings = self.lexicon.spelling_codes.astype(np.uint64)
-        stems = np.append(self.lexicon.codes, np.uint64(0))[self.lexicon.stems.clip(-1)]
-        return hash_tokens(self.tokens, stems + (spellings << np.uint64(1)))
+        return self._hashes
 
     def below(self, upper: "TextColumn") -> Texts:
         """The texts of another column's items and then of these, with stems numbered alike."""
