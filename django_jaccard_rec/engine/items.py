@@ -65,6 +65,10 @@ class ItemSpace:
         self.parts = len(features) if len(features) > 1 else 0
         self._texts = {n: f.terms for n, f in enumerate(features) if isinstance(f.terms, Texts)}
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the search, which is as quick to prepare as to save and load."""
+        return vars(self) | {"_prepared": None}
+
     def related(
         self,
         owners: Array,

@@ -69,12 +69,14 @@ def _count_pairs(sets: Sets, pairs: Array) -> None:
 
 def build_pairs(index: Index, first_paired: int, by_position: Array) -> Pairs:
     sets, common = index.sets, len(index.weights) - first_paired
-    findable = np.zeros(sets.row_count, bool)
-    findable[index.postings.members[index.postings.starts[first_paired] :]] = True
+    counts = sets.count_from(first_paired)
+    findable = counts > 0
+    if len(index.postings.members) < len(sets.members):  # Some rows may not be listed.
+        findable[:] = False
+        findable[index.postings.members[index.postings.starts[first_paired] :]] = True
     rows = np.flatnonzero(findable)
     if len(by_position):
         rows = by_position[findable[by_position]].astype(np.int64)
-    counts = sets.count_from(first_paired)
     records = np.zeros((sets.row_count, 2))
     records[:, 0] = index.sizes
     pairs = Pairs(

@@ -28,15 +28,7 @@ class RelatedLists:
 
     def of(self, items: Array) -> RelatedTable:
         """A table that has at least the lists of these items, which may repeat."""
-        old = self._table
-        if len(new := np.unique(items[old.lines[items] == NOBODY])):
-            added = RelatedTable.for_items(new, len(old.lines), old.rows.shape[1])
-            self._table = RelatedTable(
-                np.where(added.missing, added.lines + len(old.rows), old.lines),
-                np.concatenate([old.rows, added.rows]),
-                np.concatenate([old.scores, added.scores]),
-                old.missing | added.missing,
-            )
+        self._table.make_room(items)
         if self._table.missing.any():
             self._space().fill(self._table, self._threads)
         return self._table

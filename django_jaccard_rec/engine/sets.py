@@ -108,9 +108,7 @@ class Sets(NamedTuple):
 
     def union(self, rows: Array) -> Array:
         """The members of the given sets, ascending."""
-        chosen = np.zeros(self.row_count, bool)
-        chosen[rows] = True
-        return np.flatnonzero(np.bincount(self.members[chosen.repeat(self.lengths())]))
+        return np.flatnonzero(np.bincount(self.take(rows).members))
 
 
 def starts_for(lengths: Array) -> Array:

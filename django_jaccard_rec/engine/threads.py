@@ -11,6 +11,7 @@ from django_jaccard_rec.engine.sets import Array
 
 _Scratch = TypeVar("_Scratch")
 _Result = TypeVar("_Result")
+_Other = TypeVar("_Other")
 
 _LARGEST_BATCH = 2048
 _BATCHES_AHEAD = 4
@@ -18,6 +19,16 @@ _BATCHES_AHEAD = 4
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def side_by_side(
+    first: Callable[[], _Result], second: Callable[[], _Other], threads: int
+) -> tuple[_Result, _Other]:
+    if threads == 1:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(second)
+        return first(), other.result()
 
 
 def in_batches(

@@ -91,6 +91,11 @@ class UserSpace:
         """The items whose related lists these users' recommendations draw on."""
         return self._own.union(users if self._voting.likeness else users[:0])
 
+    def items_needed_by_most(self, parts: int) -> Array:
+        """Those that most parts would need, were the users dealt out to so many at random."""
+        users = np.bincount(self._own.members) * (self._voting.likeness > 0)
+        return np.flatnonzero((1 - 1 / parts) ** users < 0.5)
+
     def recommend(
         self,
         users: Array,

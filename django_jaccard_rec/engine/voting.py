@@ -31,6 +31,14 @@ class RelatedTable(NamedTuple):
         blank = Lists.empty(items, length)
         return cls(lines, blank.rows, blank.scores, lines != NOBODY)
 
+    def make_room(self, items: Array) -> None:
+        """Give a line to each of these items that has none. No kernel may be using the table."""
+        new, count = np.unique(items[self.lines[items] == NOBODY]), len(self.rows)
+        self.lines[new], self.missing[new] = np.arange(count, count + len(new)), True
+        for array in self.rows, self.scores:
+            # In place, since a copy would double the memory for a moment.
+            array.resize((count + len(new), array.shape[1]), refcheck=False)
+
     def keep(self, lists: Lists) -> None:
         lines = self.lines[lists.owners]
         wanted = lines != NOBODY

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf
 from typing import Any
 
@@ -13,7 +13,9 @@ from django_jaccard_rec.engine.estimates import CHOICES, from_groups, half_life_
 from django_jaccard_rec.engine.histories import Histories
 from django_jaccard_rec.engine.next_items import NextItems
 from django_jaccard_rec.engine.popularity import Popularity
+from django_jaccard_rec.engine.ranking import Lists
 from django_jaccard_rec.engine.sets import Array, Sets
+from django_jaccard_rec.engine.threads import side_by_side
 from django_jaccard_rec.engine.users import Favourites, UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.pipeline.data.activity import Activity
@@ -98,8 +100,9 @@ class Spaces:
         declared = catalogue.recommender.scoring
         self.estimates = basis.estimates(declared, threads) if estimates is None else estimates
         self.scoring = settled(declared, self.estimates)
-        self.items = basis.related(self.scoring)
-        self.users = UserSpace(basis.favourites, self.people.dismissals, self.scoring)
+        users = partial(UserSpace, basis.favourites, self.people.dismissals, self.scoring)
+        self.items, self.users = side_by_side(lambda: basis.related(self.scoring), users, threads)
+        self._common: list[Lists] = []
 
     @cached_property
     def fingerprints(self) -> Array:
@@ -113,4 +116,13 @@ class Spaces:
         needed = self.users.items_needed(users)
         if len(users) == len(self.people.users) and len(needed) > items // 4:
             needed = np.arange(items)  # Most of the others will be on some user's shortlist.
-        return RelatedTable.for_items(needed, items, length)
+        table = RelatedTable.for_items(needed, items, length)
+        for lists in self._common:
+            table.keep(lists)
+        return table
+
+    def prepare_for_shards(self, shards: int, threads: int) -> None:
+        """Compute once the related lists that the users of most shards will draw on."""
+        owners, length = self.users.items_needed_by_most(shards), self._catalogue.recommender.stored
+        lists = self.items.related(owners, length, threads, lambda of: of, with_shares=False)
+        self._common = list(lists)

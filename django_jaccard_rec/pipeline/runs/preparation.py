@@ -40,6 +40,7 @@ def prepare_shard(job: Job, files: KeptFiles) -> tuple[RunState, Spaces]:
     prepared = files.load(version)
     if prepared is None:
         state, spaces = prepare(job, None, ())
+        spaces.prepare_for_shards(run.shards, job.threads)
         files.save(version, Prepared(state.kept(), spaces, run.membership))
         return state, spaces
     kept, spaces, run.membership = prepared

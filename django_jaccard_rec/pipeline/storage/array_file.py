@@ -10,6 +10,7 @@ import sys
 import zlib
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO
 from uuid import UUID
@@ -87,8 +88,9 @@ class Encoded:
     def _members(self, values: Sequence[Any]) -> list[Any]:
         """Long lists are mostly of one type, and are then not walked in Python."""
         kinds = set(map(type, values))
-        if kinds == {int} and max(map(abs, values)) < 2**63:
-            return ["integers", self._encode(np.array(values, np.int64))]
+        if kinds == {int}:
+            with suppress(OverflowError):
+                return ["integers", self._encode(np.fromiter(values, np.int64, len(values)))]
         if kinds == {UUID}:
             return ["uuids", [value.hex for value in values]]
         if kinds.issubset(_PLAIN):
