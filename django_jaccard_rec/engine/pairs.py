@@ -9,8 +9,8 @@ from django_jaccard_rec.engine.jit import kernel, prefetch, step
 from django_jaccard_rec.engine.sets import Array, Sets
 
 # Measured costs, in units of one posting read by the accumulator.
-_RARE_POSTING_COST = 3  # With any common term, candidates of the rare ones need a second look.
-_PAIR_COST = 40
+_RARE_POSTING_COST = 2  # With any common term, candidates of the rare ones need a second look.
+_PAIR_COST = 55
 _COMMON_TERM_COST = 40
 _BUILD_COST = 4
 _SETUP_COST = 500_000

@@ -64,7 +64,7 @@ def origin_of(preferences: Preferences, owner: int) -> int:
 def rank_of(preferences: Preferences, origin: int, row: int) -> int:
     """Of two rows equally far from the origin, the earlier ranks first."""
     offset = position_of(preferences, row) - origin
-    return 2 * abs(offset) + (offset > 0)
+    return max(2 * offset + 1, -2 * offset)
 
 
 @step
@@ -84,11 +84,9 @@ def admit(
     filled: int,
 ) -> int:
     """Insert a row if it belongs in the list, and return how many places are filled."""
-    if score < scores[len(scores) - 1]:
-        return filled
     origin, groups = origin_of(preferences, owner), preferences.groups
     rank = rank_of(preferences, origin, row)
-    if len(groups):
+    if len(groups) and score >= scores[len(scores) - 1]:
         if groups[row] == groups[owner]:
             return filled
         for place in range(filled):

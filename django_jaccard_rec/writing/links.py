@@ -92,7 +92,8 @@ def insert_links(
     connection, kind = connections[using], key_kind(model)
     other = "tag" if link is TaggedItem else "user"
     # In one order, so that two transactions cannot each wait for a row of the other.
-    ordered = sorted(pairs)
+    # By tag or user, since most of the table's indexes are in that order.
+    ordered = sorted(sorted(pairs), key=itemgetter(1))
     values: dict[str, Iterable[Any]] = {"content_type": repeat(link_type_id(model))}
     for position, name in enumerate([kind.column, other]):
         field: Any = link._meta.get_field(name)

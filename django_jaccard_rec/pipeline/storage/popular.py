@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from django.utils import timezone
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.columns import Milliseconds
-from django_jaccard_rec.db.keys import KeyIn, key_kind, type_id
+from django_jaccard_rec.db.keys import KeyIn, all_rows, key_kind, type_id
 from django_jaccard_rec.limits import MAX_COUNT, POPULAR_WINDOWS
 from django_jaccard_rec.models import PopularItem, Run
 from django_jaccard_rec.pipeline.data.catalogue import Catalogue
@@ -56,17 +57,14 @@ def store_popular(catalogue: Catalogue, spaces: Spaces, writer: Writer) -> None:
             stale[row[0], row[1], pk] = pk
     replaced = {at[:2]: stale.pop(at) for at in list(stale) if at[:2] in missing}
 
-    fields: list[Any] = [PopularItem._meta.get_field(name) for name in names]
+    fields: list[Any] = [PopularItem._meta.get_field(name) for name in (names[0], "backed_at")]
+    key, time = (cache(partial(f.get_db_prep_value, connection=connection)) for f in fields)
     changes = [(replaced.get(at), row) for at, row in missing.items()]
     for some in chunks([*changes, *((pk, None) for pk in stale.values())], ROWS_PER_WRITE):
         fresh = [
-            (
-                *address.values(),
-                *(f.get_db_prep_value(v, connection) for f, v in zip(fields, row, strict=True)),
-            )
-            for _, row in some
-            if row
+            (*address.values(), key(row[0]), *row[1:-1], time(row[-1])) for _, row in some if row
         ]
         with writer.transaction():
-            table.filter(KeyIn("pk", [pk for pk, _ in some if pk])).delete()
+            # By id alone, or SQLite would go through all the list's rows for each batch.
+            all_rows(PopularItem).filter(KeyIn("pk", [pk for pk, _ in some if pk])).delete()
             insert_rows(PopularItem, [*address, *names], fresh, using=writer.using)
