@@ -10,16 +10,11 @@ def run(options):
     folders = [str(options.data / name) for name in ("rust-blog", "peps")]
     with new_site(features=["tags", "text"]) as site:
         site.call("tests.sandbox.data.compose_articles", folders=folders, items=options.articles)
-        site.python(*RECOMPUTE)
-
-        def after_a_new_article():
-            site.call(f"{__name__}.publish")
-            return cost_of(site, *RECOMPUTE, "--changed")
-
-        contenders = [partial(full_run, site, options), after_a_new_article]
-        full, changed = in_turn(contenders, options.rounds)
-    row = [f"{options.articles:,}", full, changed, times(changed.seconds, full.seconds)]
-    table(["Long articles", "full run", "`--changed`, one new", "ratio"], [row])
+        rows = [[f"{options.articles:,} long articles", *_one_new(site, options)]]
+    with new_site(stored=1000) as site:
+        site.call("tests.sandbox.data.generate", items=20_000, users=2000, favourites=100_000)
+        rows += [["20,000 generated items, `stored = 1000`", *_one_new(site, options)]]
+    table(["One new item", "full run", "`--changed`", "time", "memory"], rows)
 
     costs = []
     for name in ("delete_plainly", "delete"):
@@ -28,6 +23,17 @@ def run(options):
             costs.append(cost_of(site, *call(f"{__name__}.{name}")))
     row = ["50,000 of 10 kB", *costs, times(costs[1].mebibytes, costs[0].mebibytes)]
     table(["Deleting posts", "one SQL statement", "`delete()`", "memory"], [row])
+
+
+def _one_new(site, options):
+    def refresh():
+        site.call(f"{__name__}.publish")
+        return cost_of(site, *RECOMPUTE, "--changed")
+
+    contenders = [partial(full_run, site, options), refresh]
+    in_turn(contenders, 1)  # Compiles the kernels.
+    full, changed = in_turn(contenders, options.rounds)
+    return full, changed, *map(times, changed, full)
 
 
 def publish():

@@ -37,6 +37,7 @@ def _generated(url, options):
         with hosting(site) as play:
             yield "kill -9, at random", play(kills.kill_runs, rounds=50)
             yield "kill -9, inside a write", play(kills.kill_runs, rounds=6, aimed=True)
+            yield "kill -9, while keeping data", play(kills.kill_while_keeping, rounds=12)
             yield "runs started together", play(overlaps.start_together, rounds=6)
             yield "older run paused", play(overlaps.pause_the_older_run, rounds=2)
             yield "older run loses its lock", play(overlaps.overtake_the_older_run, rounds=6)

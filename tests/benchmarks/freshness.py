@@ -19,9 +19,14 @@ def run(options):
     table(headings, _latencies(options))
     with new_site() as site:
         site.call("tests.sandbox.data.load", folder=str(options.data / "citeulike-a"))
-        rows = site.call(f"{__name__}.drift")
+        rows = [["citeulike-a", *row] for row in site.call(f"{__name__}.drift")]
+    with new_site(features=["tags", "text"]) as site:
+        folders = [str(options.data / name) for name in ("rust-blog", "peps")]
+        site.call("tests.sandbox.data.compose_articles", folders=folders, items=options.articles)
+        rows += [["long articles", *row] for row in site.call(f"{__name__}.drift")]
     headings = [
-        "Drift, citeulike-a: items added",
+        "Drift",
+        "items added",
         "related: top 10 kept",
         "recommended: top 10 kept",
     ]
@@ -95,11 +100,12 @@ def drift():
         return [stored_lists(kind) for kind in ("RELATED", "RECOMMENDED")]
 
     def kept(partial, full):
-        return mean(
+        shares = [
             len({*partial[o][:10]} & {*keys[:10]}) / len(keys[:10])
             for o, keys in full.items()
             if keys
-        )
+        ]
+        return f"{mean(shares):.1%}" if shares else "–"
 
     keys = list(Item.objects.values_list("pk", flat=True))
     rows = []
@@ -113,7 +119,5 @@ def drift():
             recomputer.run(full=False)
         partial = lists()
         recomputer.run()
-        rows.append(
-            [f"{share:.0%}", *(f"{kept(*pair):.1%}" for pair in zip(partial, lists(), strict=True))]
-        )
+        rows.append([f"{share:.0%}", *map(kept, partial, lists())])
     return rows

@@ -20,6 +20,8 @@ def run(options):
                 sizes = {"items": items, "users": items // 10, "favourites": 5 * items}
                 site.call("tests.sandbox.data.generate", **sizes)
                 site.python(*RECOMPUTE)
+                site.call(f"{__name__}.publish")
+                site.python(*RECOMPUTE, "--changed")  # Compiles the kernels that only it needs.
             table(
                 [f"Items, {database}", "100,000", "1,000,000", "ratio"], _runs(sites[1:], options)
             )
@@ -33,6 +35,10 @@ def _runs(sites, options):
         site.call(f"{__name__}.publish")
         return cost_of(site, *RECOMPUTE, "--changed")
 
+    def first_shard(site):
+        site.call("tests.benchmarks.inside.empty_store")  # As for the whole command.
+        return cost_of(site, *call(f"{__name__}.shard", number=1))
+
     cases = {
         "whole command, empty store": lambda site: full_run(site, options),
         "again, nothing changed": lambda site: cost_of(site, *RECOMPUTE),
@@ -41,9 +47,7 @@ def _runs(sites, options):
         "`evaluate_recommendations`": lambda s: cost_of(
             s, "-m", "django", "evaluate_recommendations"
         ),
-        "Celery, first shard of ten": lambda site: cost_of(
-            site, *call(f"{__name__}.shard", number=1)
-        ),
+        "Celery, first shard of ten": first_shard,
         "Celery, a later shard": lambda site: cost_of(site, *call(f"{__name__}.shard", number=2)),
     }
     for name, case in cases.items():

@@ -18,6 +18,12 @@ DEADLINE = 120
 BETWEEN_WRITES = ("django_jaccard_rec.pipeline.storage.writer:Writer", "transaction")
 # Old lists are deleted by now, and new ones not yet inserted.
 INSIDE_A_WRITE = ("django_jaccard_rec.pipeline.storage.list_store", "insert_rows")
+# The kept file is half written; whole but without its name; named, but its run not yet recorded.
+WHILE_KEEPING = [
+    (("django_jaccard_rec.pipeline.storage.array_file", "_padded"), 9),
+    (("os", "replace"), 1),
+    (("django_jaccard_rec.pipeline.runs.runner", "clear_changes"), 1),
+]
 
 
 def wait_for(condition, what):

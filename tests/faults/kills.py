@@ -1,16 +1,20 @@
 """`kill -9`."""
 
+import tempfile
 import time
 from collections import Counter
+from itertools import cycle, islice
+from pathlib import Path
 from random import Random
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
 from django_jaccard_rec.models import Run
 from tests.faults import store
-from tests.faults.jobs import INSIDE_A_WRITE, command, complete, wait_for
+from tests.faults.jobs import INSIDE_A_WRITE, WHILE_KEEPING, command, complete, wait_for
 
 _SUPERUSER = {"is_staff": True, "is_superuser": True}
 
@@ -53,4 +57,29 @@ def kill_runs(rounds, aimed=False):
         old, new = new, old
         lengths.reverse()
         store.declare(lengths[1])
+    return counts
+
+
+def kill_while_keeping(rounds):
+    """Kill full and partial runs while they write the file for the next process."""
+    counts, (_, new) = Counter(), store.old_and_new()
+    complete()
+    with tempfile.TemporaryDirectory() as folder:
+        settings.JACCARD_REC_CACHE_DIR = folder
+        modes = cycle([(mode, pause) for pause in WHILE_KEEPING for mode in ([], ["--changed"])])
+        for mode, pause in islice(modes, rounds):
+            twins = store.publish_twins()
+            with command(*mode, pause=pause) as job:
+                counts["kills"] += 1
+                counts["with a file begun"] += any(Path(folder).iterdir())
+                job.kill()
+            wait_for(store.last_run().was_killed, "the run to show as killed")
+            complete("--changed")
+            counts["next run wrong"] += not store.are_related(*twins)
+            for twin in twins:
+                twin.delete()
+            counts["the run after that a full one"] += "full run" in complete("--changed")
+            counts["files left over"] += len(list(Path(folder).iterdir())) - 1
+        complete()
+    counts["next run wrong"] += store.lists() != new
     return counts

@@ -22,6 +22,16 @@ def test_killed_runs_leave_whole_lists_and_no_lock(play, aimed):
     }
 
 
+def test_a_run_killed_while_it_keeps_its_data_leaves_nothing_behind(play):
+    assert play(kills.kill_while_keeping, rounds=6) == {
+        "kills": 6,
+        "with a file begun": 6,
+        "next run wrong": 0,
+        "the run after that a full one": 0,
+        "files left over": 0,
+    }
+
+
 def test_runs_started_together_take_turns(play):
     counts = play(overlaps.start_together, rounds=3)
 

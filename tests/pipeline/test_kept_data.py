@@ -6,6 +6,7 @@ import shutil
 import struct
 import zlib
 
+import numpy as np
 import pytest
 from django.core import checks
 from django.db import connection
@@ -13,6 +14,7 @@ from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.db.keys import type_id
 from django_jaccard_rec.engine import revising
+from django_jaccard_rec.engine.blending import RelatedSpace
 from django_jaccard_rec.features import Fans, Tags, Together, Values, Visits, Words
 from django_jaccard_rec.models import Run, StoredList
 from django_jaccard_rec.pipeline.runs.shards import run_shard
@@ -159,6 +161,20 @@ def test_later_shards_read_no_item_and_give_what_one_process_does(recommender):
     assert not [query for query in queries if "testapp_post" in query["sql"]]
     assert everything_stored(Post) == whole
     assert Run.objects.get(pk=run).status == "succeeded"
+
+
+def test_lists_that_most_shards_need_are_computed_once(recommender, monkeypatch):
+    run, filled, fill = fan_out(), [], RelatedSpace.fill
+    run_shard(recommender, run, 1, 1)
+
+    def counting(space, table, threads):
+        filled.extend(np.flatnonzero(table.missing))
+        fill(space, table, threads)
+
+    monkeypatch.setattr(RelatedSpace, "fill", counting)
+    for shard in (2, 3):
+        run_shard(recommender, run, shard, 1)
+    assert not {0, 1, 2} & {*filled}  # The rows of the three that have several fans.
 
 
 def test_a_shard_that_is_tried_again_replaces_what_it_wrote(recommender):

@@ -15,6 +15,7 @@ Base = PlainRecommender if OPTIONS.get("plain") else Recommender
 class ItemRecommender(Base):
     features = [FEATURES[name] for name in OPTIONS.get("features", ["tags", "title", "fans"])]
     partition_by = OPTIONS.get("partition_by", [])
+    stored = OPTIONS.get("stored", Base.stored)
     date_field = OPTIONS.get("date_field")
     scoring = Scoring(**OPTIONS["scoring"]) if "scoring" in OPTIONS else Base.scoring
 

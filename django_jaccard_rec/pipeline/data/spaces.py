@@ -118,6 +118,7 @@ class Spaces:
             needed = np.arange(items)  # Most of the others will be on some user's shortlist.
         table = RelatedTable.for_items(needed, items, length)
         for lists in self._common:
+            table.make_room(lists.owners)
             table.keep(lists)
         return table
 

@@ -12,6 +12,7 @@ from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any, BinaryIO
 from uuid import UUID
 
@@ -39,8 +40,8 @@ class Encoded:
 
     def write(self, file: BinaryIO) -> None:
         checksum = 0
-        pieces = (piece for each in self._arrays for piece in (each, bytes(_padding(each))))
-        for piece in (*pieces, json.dumps(self._nodes).encode()):
+        pieces = chain.from_iterable(map(_padded, self._arrays))
+        for piece in chain(pieces, [json.dumps(self._nodes).encode()]):
             file.write(piece)
             checksum = zlib.crc32(piece, checksum)
         file.write(_FOOTER.pack(self.size, checksum))
@@ -160,6 +161,10 @@ def _own_class(module: str, name: str) -> Any:
     if not (isinstance(found, type) and found.__module__.startswith(_OWN_MODULES)):
         raise ValueError(f"{module}.{name} is not one of this app's classes.")
     return found
+
+
+def _padded(flat: Array) -> tuple[Any, bytes]:
+    return flat, bytes(_padding(flat))
 
 
 def _padding(flat: Array) -> int:
