@@ -29,7 +29,9 @@ def keys_in(rows: QuerySet[Any]) -> Iterable[Key]:
     if template is None or not isinstance(field, IntegerField) or hasattr(field, "from_db_value"):
         return rows.values_list("pk", flat=True)
     joined = Aggregate("pk", template=template, output_field=TextField())
-    keys: list[Key] = json.loads(f"[{rows.aggregate(rec_joined=joined)['rec_joined'] or ''}]")
+    # Without values(), a distinct QuerySet would compare every column.
+    text = rows.values("pk").aggregate(rec_joined=joined)["rec_joined"]
+    keys: list[Key] = json.loads(f"[{text or ''}]")
     return keys
 
 

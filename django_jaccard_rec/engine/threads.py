@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -29,6 +29,17 @@ def side_by_side(
     with ThreadPoolExecutor(1) as pool:
         other = pool.submit(second)
         return first(), other.result()
+
+
+def one_ahead(work: Callable[[_Other], _Result], parts: Sequence[_Other]) -> Iterator[_Result]:
+    """Yield `work(part)` for one or more parts, each done while the last result is in use."""
+    result = work(parts[0])
+    with ThreadPoolExecutor(1) as pool:
+        for part in parts[1:]:
+            following = pool.submit(work, part)
+            yield result
+            result = following.result()
+    yield result
 
 
 def in_batches(

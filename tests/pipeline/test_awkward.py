@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.models import Count, Q, TextChoices
 
+from django_jaccard_rec.db.aggregates import keys_in
 from django_jaccard_rec.features import Fans, Tags, Values, Words
 from django_jaccard_rec.models import Change, ListKind
 from django_jaccard_rec.pipeline.runs.runner import Recomputer
@@ -15,6 +16,7 @@ from django_jaccard_rec.recommenders import PlainRecommender, Recommender
 from django_jaccard_rec.shortcuts import bulk_tag, favourite, related_items, score_unsaved, tags_of
 from tests.factories import PageFactory, PostFactory, ProductFactory, UserFactory
 from tests.pipeline.helpers import everything_stored, from_scratch, recompute, stored
+from tests.queries import statements
 from tests.testapp.models import Category, FeaturedPost, Page, Post, Product, Review
 
 pytestmark = pytest.mark.django_db
@@ -35,11 +37,12 @@ def keys_listed(model, **options):
         lambda: Post.objects.only("title").order_by("authors__username"),
     ],
 )
-def test_querysets_of_any_shape_list_each_item_once(declare, queryset):
+@pytest.mark.parametrize("partition_by", [[], ["category"]])
+def test_querysets_of_any_shape_list_each_item_once(declare, queryset, partition_by):
     declare(
         Post,
         features=[Words("title")],
-        partition_by=["category"],
+        partition_by=partition_by,
         get_queryset=lambda self: queryset(),
     )
     posts, authors = PostFactory.create_batch(3, title="Tea"), UserFactory.create_batch(2)
@@ -47,6 +50,14 @@ def test_querysets_of_any_shape_list_each_item_once(declare, queryset):
         post.authors.set(authors)
     recompute("testapp.Post")
     assert related_items(posts[0]) == posts[1:]
+
+
+def test_the_keys_of_a_distinct_queryset_are_read_without_its_texts():
+    post, authors = PostFactory(), UserFactory.create_batch(2)
+    post.authors.set(authors)
+    posts = Post.objects.filter(authors__is_active=True).distinct()
+    assert list(keys_in(posts)) == [post.pk]
+    assert "body" not in statements(lambda: list(keys_in(posts)))[0]
 
 
 @pytest.mark.parametrize("base", [Recommender, PlainRecommender])

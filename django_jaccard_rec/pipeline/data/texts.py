@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
+from django_jaccard_rec.engine.threads import one_ahead
 from django_jaccard_rec.engine.tokens import ChunkTable, expand
 from django_jaccard_rec.features.words import Text, Words
 from django_jaccard_rec.pipeline.data.numbering import codes_of
@@ -75,6 +76,11 @@ class _ChunkCache:
         return Sets(np.asarray(self.starts), np.asarray(self.words))
 
 
+def _visible(texts: Sequence[Text]) -> list[bytes]:
+    # A lone surrogate becomes a question mark.
+    return [visible_text(text[3]).encode(errors="replace") for text in texts]
+
+
 class Lexicon:
     """Numbers the words and stems of one feature's texts as they are first seen."""
 
@@ -101,25 +107,25 @@ class Lexicon:
         """The texts' words, in the order given."""
         ends = np.fromiter(map(len, map(itemgetter(3), texts)), np.int64).cumsum()
         cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
-        pieces = []
-        for start, end in pairwise([0, *cuts.tolist(), len(texts)]):
+        parts = [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
+        # The next part's markup is removed while a kernel cuts this one.
+        pieces, visible = [], one_ahead(_visible, parts)
+        for part in parts:
             try:
-                pieces.append(self._split(texts[start:end]))
+                pieces.append(self._split(part, next(visible)))
             except Exception:
                 vars(self).update(self.__getstate__())  # The tables may be half filled.
                 fresh = Lexicon(self.feature)
-                for text in texts[start:end]:
+                for text in part:
                     with self.feature.naming_item(text[0]):
-                        fresh._split([text])
+                        fresh._split([text], _visible([text]))
                 raise
         starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
         return Streams(starts, np.concatenate([piece.members for piece in pieces]))
 
-    def _split(self, texts: Sequence[Text]) -> Sets:
+    def _split(self, texts: Sequence[Text], encoded: list[bytes]) -> Sets:
         languages = list(map(itemgetter(2), texts))
         label_of = {language: self._label(language) for language in dict.fromkeys(languages)}
-        # A lone surrogate becomes a question mark.
-        encoded = [visible_text(text[3]).encode(errors="replace") for text in texts]
         cache = self._cache or _ChunkCache()
         numbered, chunks = cache.table.number(encoded, bytes(map(label_of.__getitem__, languages)))
         words = expand(numbered, cache.add(*self._words_in(chunks)))
