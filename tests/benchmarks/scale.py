@@ -23,10 +23,11 @@ def run(options):
                 site.call(f"{__name__}.publish")
                 site.python(*RECOMPUTE, "--changed")  # Compiles the kernels that only it needs.
             table(
-                [f"Items, {database}", "100,000", "1,000,000", "ratio"], _runs(sites[1:], options)
-            )
-            table(
                 [f"Items, {database}", "1,000", "1,000,000", "ratio"], _pages(sites[::2], options)
+            )
+            # Last, since the shards leave most lists missing.
+            table(
+                [f"Items, {database}", "100,000", "1,000,000", "ratio"], _runs(sites[1:], options)
             )
 
 
