@@ -1,15 +1,25 @@
 """Reading millions of rows as whole columns of integers, without a Python object for each."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
 from django.db import connections
-from django.db.models import Aggregate, BigIntegerField, Func, Model, QuerySet, TextField
+from django.db.models import (
+    Aggregate,
+    BigIntegerField,
+    Func,
+    IntegerField,
+    Model,
+    QuerySet,
+    TextField,
+)
 
 from django_jaccard_rec.db.aggregates import JOINS
 from django_jaccard_rec.db.batches import chunks
+from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.db.locks import waiting_for_writers
 
 _MOST_RANGES = 1000
@@ -39,6 +49,18 @@ def columns_as_text(rows: QuerySet[Any], columns: Sequence[Any]) -> list[str] | 
         for at, column in enumerate(columns)
     }
     return [text or "" for text in rows.aggregate(**texts).values()]
+
+
+def keys_in(rows: QuerySet[Any]) -> Iterable[Key]:
+    """The rows' primary keys. Plain integers come as one text, which is twice as quick."""
+    field, texts = rows.model._meta.pk, None
+    if isinstance(field, IntegerField) and not hasattr(field, "from_db_value"):
+        # Without values(), a distinct QuerySet would compare every column.
+        texts = columns_as_text(rows.values("pk"), ["pk"])
+    keys: Iterable[Key] = (
+        json.loads(f"[{texts[0]}]") if texts else rows.values_list("pk", flat=True)
+    )
+    return keys
 
 
 def read_each(

@@ -90,8 +90,9 @@ class _Links(Interactions):
     link: ClassVar[Any]
 
     def relations(self, *, by_item: bool = True) -> list[Relation]:
-        rows = self.link.objects.of_model(self.model)
-        if not by_item:
+        if by_item:
+            rows = self.link.objects.of_model(self.model)
+        else:
             # Or the database may walk the whole index of items, which starts with this column.
             unindexed = ExpressionWrapper(F("content_type") + 0, IntegerField())
             rows = self.link.objects.alias(item_key=F(key_kind(self.model).column), kind=unindexed)

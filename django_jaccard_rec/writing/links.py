@@ -93,7 +93,7 @@ def insert_links(
     other = "tag" if link is TaggedItem else "user"
     # In one order, so that two transactions cannot each wait for a row of the other.
     # By tag or user, since most of the table's indexes are in that order.
-    ordered = sorted(sorted(pairs), key=itemgetter(1))
+    ordered = sorted(pairs, key=itemgetter(1, 0))
     values: dict[str, Iterable[Any]] = {"content_type": repeat(link_type_id(model))}
     for position, name in enumerate([kind.column, other]):
         field: Any = link._meta.get_field(name)

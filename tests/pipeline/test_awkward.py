@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.models import Count, Q, TextChoices
 
-from django_jaccard_rec.db.aggregates import keys_in
+from django_jaccard_rec.db.columns import keys_in
 from django_jaccard_rec.features import Fans, Tags, Values, Words
 from django_jaccard_rec.models import Change, ListKind
 from django_jaccard_rec.pipeline.runs.runner import Recomputer

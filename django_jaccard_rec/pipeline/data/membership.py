@@ -10,7 +10,7 @@ from django.db import router
 from django.db.models.functions import Length
 from django.db.models.lookups import LessThanOrEqual
 
-from django_jaccard_rec.db.aggregates import keys_in
+from django_jaccard_rec.db.columns import keys_in
 from django_jaccard_rec.db.keys import TEXT, Key, key_kind
 from django_jaccard_rec.db.time_zones import require_time_zones
 from django_jaccard_rec.limits import MAX_KEY_LENGTH
