@@ -33,6 +33,18 @@ def writing(model: type[Model]) -> Iterator[str]:
         raise refusal
 
 
+@contextmanager
+def taking_turns(using: str) -> Iterator[None]:
+    """A transaction that waits for other writers where the site's isolation level would fail it."""
+    connection = connections[using]
+    outermost = connection.get_autocommit()
+    with transaction.atomic(using=using):
+        if outermost and connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        yield
+
+
 def prepare_to_write(model: type[Model], using: str) -> None:
     """Call before reading: SQLite waits for a writer only in a transaction that has not read."""
     connection = connections[using]

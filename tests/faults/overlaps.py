@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import time
 from collections import Counter
 from contextlib import ExitStack
 from itertools import combinations, cycle, islice
@@ -17,6 +18,7 @@ from tests.faults.outages import cut_connections
 WHOLE = [()]
 HALVES = [("--shard", "1/2"), ("--shard", "2/2")]
 THIRDS = [("--shard", f"{n}/3") for n in (1, 2, 3)]
+POSTGRESQL_LEVELS = {"read committed": 2, "repeatable read": 3, "serializable": 4}
 
 
 def start_together(rounds):
@@ -29,7 +31,9 @@ def start_together(rounds):
         before = store.last_run()
         with ExitStack() as stack:
             jobs = [stack.enter_context(command(*arguments)) for arguments in line_up]
-            counts["failed"] += sum(job.finish() != 0 for job in jobs)
+            failures = [job.output for job in jobs if job.finish() != 0]
+            counts["failed"] += len(failures)
+            counts.update(failures)  # So that a rare one shows its cause.
             counts["waited"] += sum("waiting for another run" in job.output for job in jobs)
         counts["runs"] += len(jobs)
         counts["wrong results"] += store.lists() != expected
@@ -39,6 +43,26 @@ def start_together(rounds):
             for one, other in combinations(store.runs_after(before), 2)
         )
     return counts
+
+
+def write_in_step(isolation):
+    """Shards start to write at one moment, and each holds its locks for longer than it needs."""
+
+    def linger(execute, *statement):
+        result = execute(*statement)
+        time.sleep(0.02 if connection.in_atomic_block else 0)
+        return result
+
+    _, new = store.old_and_new()
+    level = isolation if connection.vendor == "mysql" else POSTGRESQL_LEVELS[isolation]
+    connection.settings_dict["OPTIONS"]["isolation_level"] = level
+    with connection.execute_wrapper(linger), ExitStack() as stack:
+        writing_begins = ("django_jaccard_rec.pipeline.runs.stages", "store_result"), 1
+        jobs = [stack.enter_context(command(*each, pause=writing_begins)) for each in THIRDS]
+        for job in jobs:
+            job.send(signal.SIGCONT)
+        failures = [job.output for job in jobs if job.finish() != 0]
+    return {"failures": failures, "right lists": store.lists() == new}
 
 
 def pause_the_older_run(rounds):

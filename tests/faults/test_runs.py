@@ -39,6 +39,14 @@ def test_runs_started_together_take_turns(play):
     assert counts == {"runs": 10, "failed": 0, "wrong results": 0, "overlaps": 0}
 
 
+@needs_a_server
+@pytest.mark.parametrize("isolation", overlaps.POSTGRESQL_LEVELS)
+def test_shards_that_write_at_one_moment_all_succeed(play, isolation):
+    found = play(overlaps.write_in_step, isolation=isolation)
+
+    assert found == {"failures": [], "right lists": True}
+
+
 def test_a_paused_run_keeps_its_turn(play):
     counts = play(overlaps.pause_the_older_run, rounds=2)
 

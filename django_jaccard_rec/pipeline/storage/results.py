@@ -5,12 +5,15 @@ from typing import Any
 from django.db import router
 from django.db.models import QuerySet
 
+from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import type_ids_in
 from django_jaccard_rec.models import ListKind, Run, RunResult, StoredList
 from django_jaccard_rec.models.list_format import target_id
 from django_jaccard_rec.pipeline.storage.writer import Writer
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.registry import recommender_for, recommenders
+
+_COLUMNS = ["recommender", "first_run", "estimates"]
 
 
 def result_of(recommender: Recommender) -> QuerySet[RunResult]:
@@ -24,10 +27,11 @@ def stored_estimates(recommender: Recommender) -> dict[str, Any]:
 def store_result(
     recommender: Recommender, run: Run, estimates: dict[str, Any], writer: Writer
 ) -> None:
-    first = RunResult(recommender=recommender.list_id, first_run=run.parent_id or run.pk)
+    first = [(recommender.list_id, run.parent_id or run.pk, "{}")]
     with writer.transaction():
-        # Shards may be here together.
-        RunResult.objects.using(writer.using).bulk_create([first], ignore_conflicts=True)
+        # Shards may be here together. On MySQL, `bulk_create` would give each a shared lock on
+        # the row, and their updates would deadlock.
+        insert_rows(RunResult, _COLUMNS, first, using=writer.using, ignore_conflicts=True)
         result_of(recommender).update(estimates=estimates)
         result_of(recommender).filter(first_run__gt=run.pk).update(first_run=run.pk)
 

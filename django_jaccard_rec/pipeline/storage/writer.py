@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import router, transaction
+from django.db import router
 from django.utils import timezone
 
 from django_jaccard_rec.db.locks import has_one_writer
+from django_jaccard_rec.db.transactions import taking_turns
 from django_jaccard_rec.models import Run
 
 # Where there is one writer at a time, leave the site this share of the time we take.
@@ -33,7 +34,7 @@ class Writer:
         stages = [dict(stage) for stage in self._run.stages]
         if lists:
             stages[-1]["written"] += lists
-        with transaction.atomic(using=self.using):
+        with taking_turns(self.using):
             # This locks the record, so a newer run cannot take over until we have committed.
             if not self._record.update(updated=timezone.now(), stages=stages, full=self._run.full):
                 raise Overtaken("a newer run took over")
