@@ -8,7 +8,7 @@ from django_jaccard_rec.engine.index import Index, jaccard, size_with_shrink
 from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch, step
 from django_jaccard_rec.engine.pairs import Pairs, bits
 from django_jaccard_rec.engine.preferences import Preferences, admit, closeness, origin_of, rank_of
-from django_jaccard_rec.engine.ranking import Candidates, Lists, beats, order_best
+from django_jaccard_rec.engine.ranking import Candidates, Lists, beats, mostly_unused, order_best
 from django_jaccard_rec.engine.sets import Array
 
 _PREFETCHED_ROWS = 48
@@ -37,9 +37,9 @@ class Query(NamedTuple):
             np.zeros(length),
             np.zeros(length, np.int64),
             np.zeros(length),
-            np.zeros(index.sets.row_count),
-            np.zeros(index.sets.row_count),
-            np.zeros(index.sets.row_count, np.int64),
+            mostly_unused(index.sets.row_count, np.float64),
+            mostly_unused(index.sets.row_count, np.float64),
+            mostly_unused(index.sets.row_count, np.int64),
             np.zeros(1, np.int64),
         )
 

@@ -1,8 +1,10 @@
 """Keeping the k best: by falling score, and of equal scores by rising row."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from django_jaccard_rec.engine.jit import step
 from django_jaccard_rec.engine.sets import Array
@@ -28,6 +30,12 @@ class Lists(NamedTuple):
         return cls(owners, rows, np.zeros(shape), np.zeros((*shape, parts), np.uint16))
 
 
+def mostly_unused(count: int, dtype: DTypeLike) -> Array:
+    """Zeros that take up memory only as far as they are used, which `np.zeros` does not promise."""
+    pages = mmap.mmap(-1, max(count, 1) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, dtype, count)
+
+
 class Candidates(NamedTuple):
     """A thread's working memory. `totals` is all zero between queries."""
 
@@ -41,8 +49,8 @@ class Candidates(NamedTuple):
 
     @classmethod
     def for_rows(cls, count: int) -> "Candidates":
-        scores = np.zeros(count + 1)
-        rows, kept, order = np.zeros((3, count + 1), np.uint32)
+        scores = mostly_unused(count + 1, np.float64)
+        rows, kept, order = (mostly_unused(count + 1, np.uint32) for _ in range(3))
         buckets = np.zeros(_BUCKETS, np.uint32)
         return cls(np.zeros(count), rows, scores, scores.view(np.int64), kept, order, buckets)
 

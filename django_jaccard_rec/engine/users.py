@@ -8,7 +8,7 @@ import numpy as np
 
 from django_jaccard_rec.engine.histories import Histories, faded
 from django_jaccard_rec.engine.neighbours import UserIndex, in_steps, newest_fans
-from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists
+from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, mostly_unused
 from django_jaccard_rec.engine.related_lists import RelatedLists, reconsidered
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
@@ -157,7 +157,7 @@ class UserSpace:
                 Candidates.for_rows(item_count),
                 Lists.empty(users[:1], max(neighbours, voting.neighbours)),
                 np.zeros(item_count),
-                np.zeros(item_count, np.int32),
+                mostly_unused(item_count, np.int32),
                 np.full(self._partition_count(), NOBODY),
             )
 

@@ -163,6 +163,22 @@ def test_later_shards_read_no_item_and_give_what_one_process_does(recommender):
     assert Run.objects.get(pk=run).status == "succeeded"
 
 
+def test_a_shard_releases_its_file_without_having_changed_it(
+    recommender, cache_folder, monkeypatch
+):
+    run, unchanged = fan_out(), []
+    run_shard(recommender, run, 1, 1)
+    (file,) = cache_folder.iterdir()
+
+    def compare(decoded):
+        unchanged.append(decoded.mapping[:] == file.read_bytes())
+
+    monkeypatch.setattr(array_file.Decoded, "release", compare)
+    for shard in (2, 3):
+        run_shard(recommender, run, shard, 1)
+    assert unchanged == [True] * 4  # After related items and after recommendations.
+
+
 def test_lists_that_most_shards_need_are_computed_once(recommender, monkeypatch):
     run, filled, fill = fan_out(), [], RelatedSpace.fill
     run_shard(recommender, run, 1, 1)

@@ -1,6 +1,6 @@
 """What every stage of one run needs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -23,6 +23,7 @@ class Job:
         self.recommender, self.run, self._progress = recommender, run, progress
         self.threads = threads or available_cores()
         self.writer = Writer(run)
+        self.after_each_stage: list[Callable[[], None]] = []
 
     @contextmanager
     def stage(self, name: str, count: int) -> Iterator[Stage]:
@@ -30,6 +31,8 @@ class Job:
             yield stage
         with self.writer.transaction():
             pass  # It records the stage.
+        for action in self.after_each_stage:
+            action()
 
     def in_shard(self, owners: KeyRows) -> Array:
         """Split by a hash of the key, so that shards agree even if they read different items."""

@@ -37,13 +37,15 @@ def prepare_shard(job: Job, files: KeptFiles) -> tuple[RunState, Spaces]:
     outsider = runs_of(job.recommender).exclude(parent=run.parent_id).first()
     whole = all_runs().only("started").get(attempts=run)
     version = (whole.pk, whole.started.timestamp(), outsider and outsider.pk, run.declaration)
-    prepared = files.load(version)
-    if prepared is None:
+    loaded = files.load(version)
+    if loaded is None:
         state, spaces = prepare(job, None, ())
         spaces.prepare_for_shards(run.shards, job.threads)
         files.save(version, Prepared(state.kept(), spaces, run.membership))
         return state, spaces
-    kept, spaces, run.membership = prepared
+    kept, spaces, run.membership = loaded.root
+    # A shard changes none of the arrays, and each of its stages reads different ones.
+    job.after_each_stage.append(loaded.release)
     state = state_for(job, kept.catalogue, spaces, kept)
     if all_runs().filter(parent=whole, shard=run.shard).count() > 1:
         for store in state.stores:

@@ -23,6 +23,7 @@ from django_jaccard_rec.visits import expire_visits
 
 if TYPE_CHECKING:
     from django_jaccard_rec.pipeline.runs.state import Kept
+    from django_jaccard_rec.pipeline.storage.kept_files import KeptFiles
 
 LONG_WAIT = 3600.0
 _SHORT_WAIT = 0.5
@@ -128,7 +129,7 @@ class Recomputer:
         job = Job(self.recommender, run, self._progress, self._threads)
         files = KeptFiles(self.recommender)
         last = previous[0] if previous and not changes.any_item else None
-        before = self._take_kept(last) or (files.load(_version(last)) if last else None)
+        before = self._take_kept(last, files)
         if before and missing_keys(get_user_model(), before.users):
             before = None  # Deleted by raw SQL, and so with no record of what they had liked.
         if run.parent_id and run.shards > 1:
@@ -148,10 +149,13 @@ class Recomputer:
             with job.writer.transaction():
                 clear_changes(ids, job.writer.using)
 
-    def _take_kept(self, last: Run | None) -> "Kept | None":
+    def _take_kept(self, last: Run | None, files: "KeptFiles") -> "Kept | None":
         """Given up until the run succeeds, since a failure leaves it half updated."""
         kept, self._kept = self._kept, None
-        return kept[1] if kept and last and kept[0] == last.pk else None
+        if kept and last and kept[0] == last.pk:
+            return kept[1]
+        loaded = files.load(_version(last)) if last else None
+        return loaded.root if loaded else None
 
 
 def _version(run: Run) -> tuple[int, float]:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -99,7 +99,17 @@ class Encoded:
         return ["mixed", list(map(self._encode, values))]
 
 
-def read(file: BinaryIO, known: Sequence[object]) -> Any:
+class Decoded(NamedTuple):
+    root: Any
+    mapping: mmap.mmap
+
+    def release(self) -> None:
+        """Take the arrays out of memory until they are next used. Any change to them is lost."""
+        if hasattr(mmap, "MADV_DONTNEED"):
+            self.mapping.madvise(mmap.MADV_DONTNEED)
+
+
+def read(file: BinaryIO, known: Sequence[object]) -> Decoded:
     """What was written. Its arrays may be changed, in memory only. `ValueError` if damaged."""
     end = file.seek(0, 2) - _FOOTER.size
     if end < 0:
@@ -116,7 +126,7 @@ def read(file: BinaryIO, known: Sequence[object]) -> Any:
     made: list[Any] = []
     for node in json.loads(data[nodes_start:end]):
         made.append(_make(node, made, known, data))
-    return made[-1]
+    return Decoded(made[-1], data)
 
 
 def _make(node: list[Any], made: list[Any], known: Sequence[object], data: mmap.mmap) -> Any:

@@ -45,7 +45,7 @@ class KeptFiles:
         sources = [*sources_of(recommender), Dismissals(recommender.model)]
         self._known = [recommender, *recommender.features, *sources]
 
-    def load(self, version: object) -> Any:
+    def load(self, version: object) -> array_file.Decoded | None:
         """What was saved under this version, or `None`."""
         if self._folder is None:
             return None
