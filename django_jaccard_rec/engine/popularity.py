@@ -1,6 +1,7 @@
 """How many people have each thing, over all sources of behaviour."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 from math import inf
 
 import numpy as np
@@ -32,7 +33,16 @@ class Popularity:
         return scores
 
     def within(self, windows: Sequence[int], now: int) -> Iterator[tuple[int, Array]]:
-        """For each number of days before `now`, the people of those days."""
+        """For each number of days before `now`, the people of those days.
+
+        A window is left out if the next shorter one has the very same.
+        """
+        counts = chain(self._by_window(windows, now), [(0, np.zeros(self._count))])
+        for (days, people), (_, shorter) in pairwise(counts):
+            if (people != shorter).any():
+                yield days, people
+
+    def _by_window(self, windows: Sequence[int], now: int) -> Iterator[tuple[int, Array]]:
         recent = [(each.sets.members, each.times, holders) for each, holders in self._sources]
         for days in sorted(windows, reverse=True):
             for at, (things, times, _) in enumerate(recent):

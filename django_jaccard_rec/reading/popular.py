@@ -93,10 +93,14 @@ def _enough(reader: Reader, drafts: list[Draft]) -> int:
 
 def _rows(reader: Reader, days: int | None, order: str) -> QuerySet[Any]:
     model = reader.recommender.model
-    conditions = {"model": type_id(model), "name": reader.recommender.name, "days": 0}
+    own = {"model": type_id(model), "name": reader.recommender.name}
+    conditions: dict[str, Any] = {**own, "days": 0}
     if days:
         # Runs count a few windows. The next longer one ranks the items that qualify in this one.
-        conditions["days"] = next(window for window in POPULAR_WINDOWS if window >= days)
+        window = next(window for window in POPULAR_WINDOWS if window >= days)
+        # Of windows with the same counts, only the shortest is stored.
+        stored = PopularItem.objects.filter(**own, days__range=(1, window)).order_by("-days")
+        conditions["days"] = stored.values("days")[:1]
         conditions["backed_at__gte"] = timezone.now() - timedelta(days=days)
     fewest = reader.recommender.scoring.min_people  # Rows from an earlier rule may have fewer.
     rows = PopularItem.objects.filter(fans__gte=fewest, **conditions)

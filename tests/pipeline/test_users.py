@@ -20,6 +20,7 @@ from django_jaccard_rec.shortcuts import (
     dismiss,
     explain,
     favourite,
+    popular_items,
     unfavourite,
 )
 from tests import reference, reference_users
@@ -217,6 +218,17 @@ def test_popular_items_by_window_and_faded():
     before = set(PopularItem.objects.values_list("pk"))
     recompute()
     assert set(PopularItem.objects.values_list("pk")) == before
+
+
+def test_windows_with_the_same_counts_are_stored_once():
+    first, second = PostFactory.create_batch(2)
+    fans(3, first, days=5)
+    fans(4, second, days=100)
+    recompute()
+    assert set(PopularItem.objects.values_list("days", flat=True)) == {0, 7, 365}
+    for spans, expected in [((3, 4), []), ((7, 14, 99), [first]), ((101, 365), [second, first])]:
+        for days in spans:
+            assert popular_items(Post, days) == expected, days
 
 
 def estimates(declare, **constants):
