@@ -26,6 +26,11 @@ class RelatedLists:
     ) -> "RelatedLists":
         return cls(space, RelatedTable.for_items(np.arange(0), count, length), threads)
 
+    @property
+    def has_room_for_all(self) -> bool:
+        """If so, `of` gives every item's list whichever are asked for."""
+        return len(self._table.rows) == len(self._table.lines)
+
     def of(self, items: Array) -> RelatedTable:
         """A table that has at least the lists of these items, which may repeat."""
         self._table.make_room(items)

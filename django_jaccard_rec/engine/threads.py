@@ -13,7 +13,7 @@ _Scratch = TypeVar("_Scratch")
 _Result = TypeVar("_Result")
 _Other = TypeVar("_Other")
 
-_LARGEST_BATCH = 2048
+_SMALLEST_BATCH, _LARGEST_BATCH = 32, 2048
 _BATCHES_AHEAD = 4
 
 
@@ -48,17 +48,27 @@ def in_batches(
     rows: Array,
     threads: int,
 ) -> Iterator[_Result]:
+    """Yield `work(batch, scratch)` for batches of the rows, in order."""
+    size = min(_LARGEST_BATCH, len(rows) // (8 * threads) + _SMALLEST_BATCH)
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+    return on_threads(work, new_scratch, batches, threads)
+
+
+def on_threads(
+    work: Callable[[_Other, _Scratch], _Result],
+    new_scratch: Callable[[], _Scratch],
+    batches: Sequence[_Other],
+    threads: int,
+) -> Iterator[_Result]:
     """Yield `work(batch, scratch)` in order, computing only a little ahead of the consumer."""
-    size = min(_LARGEST_BATCH, len(rows) // (8 * threads) + 1)
-    batches = (rows[start : start + size] for start in range(0, len(rows), size))
     local = threading.local()
 
-    def run(batch: Array) -> _Result:
+    def run(batch: _Other) -> _Result:
         if not hasattr(local, "scratch"):
             local.scratch = new_scratch()
         return work(batch, local.scratch)
 
-    if threads == 1:
+    if threads == 1 or len(batches) == 1:
         yield from map(run, batches)
         return
     with ThreadPoolExecutor(threads) as pool:

@@ -12,8 +12,8 @@ from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, mostly_
 from django_jaccard_rec.engine.related_lists import RelatedLists, reconsidered
 from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.engine.threads import in_batches
-from django_jaccard_rec.engine.voting import VoteScratch, VotingData, vote
+from django_jaccard_rec.engine.threads import in_batches, on_threads
+from django_jaccard_rec.engine.voting import RelatedTable, VoteScratch, VotingData, vote
 from django_jaccard_rec.scoring import Scoring
 
 _Result = TypeVar("_Result")
@@ -105,57 +105,50 @@ class UserSpace:
         finish: Callable[[Lists, Lists], _Result],
     ) -> Iterator[_Result]:
         """Similar users and recommendations, in batches, passed through `finish` on its thread."""
-        if not self._reverse:
-            yield from self._vote(users, related, length, length, threads, finish)
+        table = related.of(self.items_needed(users))
+
+        def conclude(similar: Lists, best: Lists, zeros: Array) -> _Result:
+            if self._reverse:
+                best = reconsidered(best, self._voting, table, self._reverse, length, zeros)
+            return finish(similar, best)
+
+        if not self._reverse or related.has_room_for_all:
+            yield from self._vote(users, table, length, threads, conclude)
             return
+        # The related lists of the shortlisted items have to be computed in between.
         for start in range(0, len(users), _USERS_SHORTLISTED):
             some = users[start : start + _USERS_SHORTLISTED]
-            yield from self._vote_and_reconsider(some, related, length, threads, finish)
-
-    def _vote_and_reconsider(
-        self,
-        users: Array,
-        related: RelatedLists,
-        length: int,
-        threads: int,
-        finish: Callable[[Lists, Lists], _Result],
-    ) -> Iterator[_Result]:
-        batches = list(self._vote(users, related, length, 2 * length, threads, lambda *both: both))
-        similar, shortlists = (
-            Lists(*map(np.concatenate, zip(*each, strict=True)))
-            for each in zip(*batches, strict=True)
-        )
-        table = related.of(shortlists.rows[shortlists.rows != NOBODY])
-
-        def work(lines: Array, own: Array) -> _Result:
-            alike, shortlist = (Lists(*(a[lines] for a in each)) for each in (similar, shortlists))
-            best = reconsidered(shortlist, self._voting, table, self._reverse, length, own)
-            return finish(alike, best)
-
-        return in_batches(work, lambda: np.zeros(len(table.lines)), np.arange(len(users)), threads)
+            votes = list(self._vote(some, table, length, threads, lambda *found: found[:2]))
+            related.of(np.concatenate([best.rows[best.rows != NOBODY] for _, best in votes]))
+            yield from on_threads(
+                lambda lists, zeros: conclude(lists[0], lists[1], zeros),
+                lambda: np.zeros(len(table.lines)),
+                votes,
+                threads,
+            )
 
     def _vote(
         self,
         users: Array,
-        related: RelatedLists,
-        neighbours: int,
+        table: RelatedTable,
         length: int,
         threads: int,
-        finish: Callable[[Lists, Lists], _Result],
+        finish: Callable[[Lists, Lists, Array], _Result],
     ) -> Iterator[_Result]:
-        voting, table = self._voting, related.of(self.items_needed(users))
+        """`finish` also gets a zero for each thing, as working memory."""
+        voting, shortlisted = self._voting, 2 * length if self._reverse else length
         parts, item_count = 3 if voting.prior else 2 if voting.likeness else 0, len(table.lines)
 
         def work(batch: Array, scratch: VoteScratch) -> _Result:
-            similar, recommended = Lists.empty(batch, neighbours), Lists.empty(batch, length, parts)
-            vote(self._index, voting, table, scratch, similar, recommended)
-            return finish(similar, recommended)
+            similar, best = Lists.empty(batch, length), Lists.empty(batch, shortlisted, parts)
+            vote(self._index, voting, table, scratch, similar, best)
+            return finish(similar, best, scratch.alike)
 
         def new_scratch() -> VoteScratch:
             return VoteScratch(
                 Candidates.for_rows(self._own.row_count),
                 Candidates.for_rows(item_count),
-                Lists.empty(users[:1], max(neighbours, voting.neighbours)),
+                Lists.empty(users[:1], max(length, voting.neighbours)),
                 np.zeros(item_count),
                 mostly_unused(item_count, np.int32),
                 np.full(self._partition_count(), NOBODY),
