@@ -6,7 +6,8 @@ Compared as they are, they raise an error or read a whole table for each row of 
 
 from typing import Any
 
-from django.db.models import Field, lookups
+from django.db import connections
+from django.db.models import Exists, F, Field, OuterRef, QuerySet, lookups
 from django.db.models.expressions import Col
 
 _Column = tuple[str, str | None, str | None]  # Type, character set and collation.
@@ -74,6 +75,15 @@ class _KeyAmong(lookups.In):
             if columns := _differing(self.lhs, selected[0], connection):
                 sql = _converted(sql, *columns)
         return sql, params
+
+
+def keys_without_item(rows: QuerySet[Any], column: str, items: QuerySet[Any]) -> QuerySet[Any]:
+    """The distinct keys in `column` that none of `items`, in the same database, has."""
+    keys = rows.values_list(column, flat=True)
+    if connections[rows.db].vendor == "sqlite":
+        # It has no anti-join, and would look the item up again for every row.
+        return keys.difference(items.values("pk")).order_by(column)
+    return keys.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column))))).distinct()
 
 
 def joinable(field: "Field[Any, Any]") -> Any:

@@ -62,10 +62,8 @@ class BehaviourFeature(Feature):
         for relation in _relations(others):
             actors = Q()
             for each in (each for each in mine if each.actors is relation.actors):
-                actors |= self._among(each.rows.filter(item_key=own.keys[0]))
+                actors |= self._among(_active(each).filter(item_key=own.keys[0]))
             rows = relation.with_users().filter(KeyIn("item_key", others.keys), actors)
-            if relation.has_users and (inactive := inactive_rows()) is not None:
-                rows = rows.filter(~Exists(inactive.filter(pk=OuterRef("user_key"))))
             shared += [relation._replace(rows=rows)] if actors else []
         fewest = 1 if comparison.for_staff else own.recommender.scoring.min_people
         return {key: Shared(count) for key, count, people in _counts(shared) if people >= fewest}
@@ -79,16 +77,21 @@ def _relations(side: Side) -> list[Relation]:
     return side.feature.interactions(side.recommender).relations()
 
 
+def _active(relation: Relation) -> QuerySet[Any]:
+    if not relation.has_users or (inactive := inactive_rows()) is None:
+        return relation.rows
+    return relation.with_users().filter(~Exists(inactive.filter(pk=OuterRef("user_key"))))
+
+
 def _counts(relations: list[Relation]) -> list[tuple[Key, int, int]]:
     """Each item's distinct actors, and the people behind them, of whom each guest is one."""
     if len(relations) == 1:  # The database counts them where it can, as they may be many.
-        actors = Count("actor_key", distinct=True)
-        people: Any = actors
-        if relations[0].owner:
-            guests = Count("actor_key", distinct=True, filter=Q(user_key__isnull=True))
-            people = Count("user_key", distinct=True) + guests
         rows = relations[0].rows.values_list("item_key")
-        return list(rows.annotate(rec_actors=actors, rec_people=people))
+        rows = rows.annotate(rec_actors=Count("actor_key", distinct=True))
+        if not relations[0].owner:
+            return [(key, count, count) for key, count in rows]
+        guests = Count("actor_key", distinct=True, filter=Q(user_key__isnull=True))
+        return list(rows.annotate(rec_people=Count("user_key", distinct=True) + guests))
     found: defaultdict[Key, dict[Any, Any]] = defaultdict(dict)
     for each in relations:
         user = ["user_key"] if each.has_users else []

@@ -9,12 +9,12 @@ from typing import Any
 from django.apps import apps
 from django.contrib.auth import get_user_model
 from django.core.exceptions import ImproperlyConfigured
-from django.db.models import Exists, F, Model, OuterRef, QuerySet
+from django.db.models import Model, QuerySet
 from django.db.models.signals import pre_save
 
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
-from django_jaccard_rec.db.joins import SameKey
+from django_jaccard_rec.db.joins import keys_without_item
 from django_jaccard_rec.db.keys import (
     TEXT,
     Key,
@@ -125,8 +125,9 @@ def _suspects(root: type[Model]) -> set[Key]:
         # Within one database, living objects' keys need not be fetched only to be cleared.
         # But that tests every row, and an item has so many views that fetching is quicker.
         if rows.db == items.db and rows.model is not Visit:
-            rows = rows.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column)))))
-        keys.update(rows.values_list(column, flat=True).distinct())
+            keys.update(keys_without_item(rows, column, items))
+        else:
+            keys.update(rows.values_list(column, flat=True).distinct())
     return keys - {None}
 
 

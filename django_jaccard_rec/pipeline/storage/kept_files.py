@@ -62,11 +62,11 @@ class KeptFiles:
     def save(self, version: object, data: object) -> None:
         if self._folder is None:
             return
-        path = self._folder / self._name(version)
         self.discard()
         with _doing_without("written"):
             encoded = array_file.Encoded(data, self._known)
             if encoded.size >= FEWEST_BYTES:
+                path = self._folder / self._name(version)
                 with self._replacing(path) as file:
                     encoded.write(file)
                 if self._shared:
