@@ -33,7 +33,7 @@ class Census(NamedTuple):
 
 
 def are_long(texts: Texts, scoring: Scoring) -> bool:
-    filled = int(np.count_nonzero(texts.tokens.lengths())) or 1
+    filled = texts.tokens.filled or 1
     return bool(scoring.long_text and len(texts.tokens.members) / filled > scoring.long_text)
 
 

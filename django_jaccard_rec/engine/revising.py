@@ -120,7 +120,7 @@ class _Choice:
         self.terms = fresh._replace(
             chosen=_spliced(old.chosen, fresh.chosen, sources),
             unshared=np.append(old.unshared, fresh.unshared)[sources],
-            filled=int(np.count_nonzero(now.texts.tokens.lengths())),
+            filled=now.texts.tokens.filled,
         )
 
     def _census(self, version: _Version, rows: Array, scoring: Scoring) -> tuple[Census, Array]:

@@ -56,6 +56,11 @@ class Sets(NamedTuple):
         """One more than the largest member."""
         return int(self.members.max(initial=-1)) + 1
 
+    @property
+    def filled(self) -> int:
+        """How many sets have any member."""
+        return int(np.count_nonzero(self.lengths()))
+
     def lengths(self) -> Array:
         return np.diff(self.starts)
 

@@ -87,4 +87,4 @@ def best_terms(
         best = best._replace(costs=costs, most=POSTINGS_PER_TEXT * scoring.common_above)
         trim(chosen, best)
     chosen = Chosen(chosen.starts, *(array[: chosen.starts[-1]] for array in chosen[1:]))
-    return TextTerms(chosen, rare, best.costs, unshared, is_long, int(np.count_nonzero(most)))
+    return TextTerms(chosen, rare, best.costs, unshared, is_long, census.stems.filled)

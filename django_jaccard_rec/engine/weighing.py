@@ -46,7 +46,7 @@ def weigh(features: Sequence[FeatureTerms], population: Population, scoring: Sco
             parts += _text_parts(texts[number], number, weights, scoring)
             left_out = texts[number].unshared
         else:
-            mean_length = len(terms.members) / (int(np.count_nonzero(terms.lengths())) or 1)
+            mean_length = len(terms.members) / (terms.filled or 1)
             weight *= boost * _scale(scoring.term_budget, boost * mean_length)
             sets = population.scoped(terms)
             holders, examples = population.holders(sets)

@@ -43,6 +43,8 @@ def _generated(url, options):
             yield "older run loses its lock", play(overlaps.overtake_the_older_run, rounds=6)
             yield "exception in get_queryset", play(outages.raise_in_get_queryset)
             if url:
+                for level in overlaps.ISOLATION_LEVELS:
+                    yield f"shards in step, {level}", play(overlaps.write_in_step, isolation=level)
                 yield "lost connection", play(outages.lose_the_connection, rounds=4)
             if url and url.startswith("postgres"):
                 with redis() as broker:

@@ -18,7 +18,8 @@ from tests.faults.outages import cut_connections
 WHOLE = [()]
 HALVES = [("--shard", "1/2"), ("--shard", "2/2")]
 THIRDS = [("--shard", f"{n}/3") for n in (1, 2, 3)]
-POSTGRESQL_LEVELS = {"read committed": 2, "repeatable read": 3, "serializable": 4}
+# With the numbers that psycopg has for them.
+ISOLATION_LEVELS = {"read committed": 2, "repeatable read": 3, "serializable": 4}
 
 
 def start_together(rounds):
@@ -54,7 +55,7 @@ def write_in_step(isolation):
         return result
 
     _, new = store.old_and_new()
-    level = isolation if connection.vendor == "mysql" else POSTGRESQL_LEVELS[isolation]
+    level = isolation if connection.vendor == "mysql" else ISOLATION_LEVELS[isolation]
     connection.settings_dict["OPTIONS"]["isolation_level"] = level
     with connection.execute_wrapper(linger), ExitStack() as stack:
         writing_begins = ("django_jaccard_rec.pipeline.runs.stages", "store_result"), 1

@@ -40,7 +40,7 @@ def test_runs_started_together_take_turns(play):
 
 
 @needs_a_server
-@pytest.mark.parametrize("isolation", overlaps.POSTGRESQL_LEVELS)
+@pytest.mark.parametrize("isolation", overlaps.ISOLATION_LEVELS)
 def test_shards_that_write_at_one_moment_all_succeed(play, isolation):
     found = play(overlaps.write_in_step, isolation=isolation)
 
