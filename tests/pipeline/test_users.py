@@ -12,6 +12,7 @@ from django_jaccard_rec.features import Fans, Tags
 from django_jaccard_rec.models import ListKind, PopularItem, RunResult, StoredList
 from django_jaccard_rec.pipeline.data import behaviour
 from django_jaccard_rec.pipeline.data.people import inactive_users
+from django_jaccard_rec.pipeline.storage import popular as popular_table
 from django_jaccard_rec.recommenders import Scoring
 from django_jaccard_rec.scoring import TEXTBOOK
 from django_jaccard_rec.shortcuts import (
@@ -229,6 +230,25 @@ def test_windows_with_the_same_counts_are_stored_once():
     for spans, expected in [((3, 4), []), ((7, 14, 99), [first]), ((101, 365), [second, first])]:
         for days in spans:
             assert popular_items(Post, days) == expected, days
+
+
+def test_popular_items_stay_whole_while_a_window_comes_and_goes(monkeypatch):
+    posts, seen, insert = PostFactory.create_batch(4), [], popular_table.insert_rows
+    fans(3, *posts, days=5)
+    recompute()
+
+    def watched(*arguments, **keywords):
+        insert(*arguments, **keywords)
+        seen.append(len(popular_items(Post, 30)))
+
+    monkeypatch.setattr(popular_table, "ROWS_PER_WRITE", 1)
+    monkeypatch.setattr(popular_table, "insert_rows", watched)
+    (early,) = fans(1, posts[0], days=20)
+    recompute()
+    assert len(popular(30)) == len(posts)
+    early.delete()
+    recompute()
+    assert (popular(30), set(seen)) == ([], {len(posts)})
 
 
 def estimates(declare, **constants):

@@ -1,8 +1,9 @@
 """Keeping the table of popular items, which every source of behaviour adds to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from django.db import connections
 from django.db.models import Value
 from django.utils import timezone
 
+from django_jaccard_rec.db.aggregates import by_key
 from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.columns import Milliseconds
@@ -44,13 +46,21 @@ def _rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[tuple[An
             yield keys[row], days, count, float(count), now + timedelta(milliseconds=time - stamp)
 
 
+def _batches(writes: Iterable[tuple[int, Any]], switched: set[int]) -> Iterator[list[Any]]:
+    """Readers take any window that has a row, so one that comes or goes is written at once."""
+    for days, some in by_key(writes).items():
+        yield from [some] if days in switched else chunks(some, ROWS_PER_WRITE)
+
+
 def store_popular(catalogue: Catalogue, spaces: Spaces, writer: Writer) -> None:
     recommender, connection = catalogue.recommender, connections[writer.using]
     address = {"model": type_id(recommender.model), "name": recommender.name}
     names = [key_kind(recommender.model).column, *_COLUMNS]
     table = PopularItem.objects.using(writer.using).filter(**address)
     missing, stale = {row[:2]: row for row in _rows(catalogue, spaces, writer.using)}, {}
+    wanted, stored = {days for _, days in missing}, set()
     for pk, *row in table.values_list("pk", *names):
+        stored.add(row[1])
         if missing.get((row[0], row[1])) == tuple(row):
             del missing[row[0], row[1]]
         else:
@@ -59,8 +69,10 @@ def store_popular(catalogue: Catalogue, spaces: Spaces, writer: Writer) -> None:
 
     fields: list[Any] = [PopularItem._meta.get_field(name) for name in (names[0], "backed_at")]
     key, time = (cache(partial(f.get_db_prep_value, connection=connection)) for f in fields)
-    changes = [(replaced.get(at), row) for at, row in missing.items()]
-    for some in chunks([*changes, *((pk, None) for pk in stale.values())], ROWS_PER_WRITE):
+    changes = ((at[1], (replaced.get(at), row)) for at, row in missing.items())
+    removals = ((at[1], (pk, None)) for at, pk in stale.items())
+    switched = (wanted ^ stored) - {0}
+    for some in chain(_batches(changes, switched), _batches(removals, switched)):
         fresh = [
             (*address.values(), key(row[0]), *row[1:-1], time(row[-1])) for _, row in some if row
         ]
