@@ -1,10 +1,10 @@
-"""Deleting from a table that many transactions append to, without waiting for any of them."""
+"""Deleting from a table that other transactions write to, without waiting for any of them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import connections
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 
 def delete_unlocked(
@@ -37,6 +37,15 @@ def delete_unlocked(
                     f" STRAIGHT_JOIN {table} FORCE INDEX (PRIMARY) ON {table}.id = ids.id",
                     [str(ids)],
                 )
+
+
+def delete_unless_held(rows: QuerySet[Any]) -> None:
+    """For rows that runs replace. Waiting for a run that waits for us would be a deadlock."""
+    connection = connections[rows.db]
+    if connection.vendor == "postgresql" and connection.in_atomic_block:
+        free = rows.select_for_update(skip_locked=True).values("pk")
+        rows = rows.filter(pk__in=free)
+    rows.delete()
 
 
 def can_delete_freely(using: str) -> bool:

@@ -26,6 +26,7 @@ from django_jaccard_rec.db.keys import (
     root_model,
     type_id,
 )
+from django_jaccard_rec.db.queues import delete_unless_held
 from django_jaccard_rec.db.routing import home
 from django_jaccard_rec.db.transactions import lock_table, prepare_to_write, writing
 from django_jaccard_rec.models import (
@@ -38,6 +39,7 @@ from django_jaccard_rec.models import (
     Visit,
 )
 from django_jaccard_rec.models.list_format import target_id
+from django_jaccard_rec.models.lists import Derived
 from django_jaccard_rec.registry import recommenders, registered_models
 from django_jaccard_rec.tracking.changes import recommenders_sharing, record_any_change
 from django_jaccard_rec.tracking.references import (
@@ -139,7 +141,10 @@ def _remove_references(root: type[Model], keys: set[Key]) -> None:
     with writing(TaggedItem) as using:
         lock_table(TaggedItem, using, alone=False)  # Or a merge could copy these links.
         for rows in doomed:
-            rows.delete()
+            if issubclass(rows.model, Derived):
+                delete_unless_held(rows)
+            else:
+                rows.delete()
 
 
 def _lists(writers: Iterable[Any], kinds: list[ListKind], owners: set[Key]) -> QuerySet[Any]:
@@ -153,7 +158,7 @@ def _lists(writers: Iterable[Any], kinds: list[ListKind], owners: set[Key]) -> Q
 def _users_deleted(users: Rows) -> None:
     # Their favourites, dismissals and pins have gone by cascade.
     kinds = [ListKind.SIMILAR_USERS, ListKind.RECOMMENDED]
-    _lists(recommenders.values(), kinds, {key for (key,) in users}).delete()
+    delete_unless_held(_lists(recommenders.values(), kinds, {key for (key,) in users}))
     record_any_change()
 
 
