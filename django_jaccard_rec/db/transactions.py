@@ -34,14 +34,16 @@ def writing(model: type[Model]) -> Iterator[str]:
 
 
 @contextmanager
-def taking_turns(using: str) -> Iterator[None]:
+def taking_turns(model: type[Model]) -> Iterator[None]:
     """A transaction that waits for other writers where the site's isolation level would fail it."""
+    using = router.db_for_write(model)
     connection = connections[using]
     outermost = connection.get_autocommit()
     with transaction.atomic(using=using):
         if outermost and connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+        prepare_to_write(model, using)
         yield
 
 

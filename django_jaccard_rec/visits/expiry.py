@@ -7,6 +7,7 @@ from django.db import router
 from django.utils import timezone
 
 from django_jaccard_rec.db.keys import KeyIn
+from django_jaccard_rec.db.transactions import taking_turns
 from django_jaccard_rec.models.visits import Visit, VisitSalt
 from django_jaccard_rec.visits.options import number
 
@@ -19,7 +20,8 @@ def expire_visits() -> int:
     using, now, deleted = router.db_for_write(Visit), timezone.now(), 0
     # Read first: even a DELETE that finds nothing waits for other writers on SQLite.
     if salts := VisitSalt.objects.using(using).filter(day__lt=now.date()):
-        salts.delete()
+        with taking_turns(VisitSalt):
+            salts.delete()
     if (days := number("JACCARD_REC_VISIT_DAYS")) is None:
         return 0
     views = Visit.objects.using(using)
@@ -27,5 +29,6 @@ def expire_visits() -> int:
     while keys := list(expired.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
         if deleted:
             time.sleep(_PAUSE_SECONDS)
-        deleted += views.filter(KeyIn("pk", keys)).delete()[0]
+        with taking_turns(Visit):
+            deleted += views.filter(KeyIn("pk", keys)).delete()[0]
     return deleted

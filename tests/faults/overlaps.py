@@ -18,6 +18,13 @@ from tests.faults.outages import cut_connections
 WHOLE = [()]
 HALVES = [("--shard", "1/2"), ("--shard", "2/2")]
 THIRDS = [("--shard", f"{n}/3") for n in (1, 2, 3)]
+# Where all shards write the same rows.
+SHARED_WRITES = [
+    (("django_jaccard_rec.pipeline.runs.stages", "store_result"), 1),
+    (("django_jaccard_rec.pipeline.runs.runner", "expire_visits"), 1),
+    (("django_jaccard_rec.pipeline.runs.records", "_delete"), 1),
+    (("django_jaccard_rec.pipeline.runs.records", "_delete"), 2),
+]
 # With the numbers that psycopg has for them.
 ISOLATION_LEVELS = {"read committed": 2, "repeatable read": 3, "serializable": 4}
 
@@ -47,7 +54,7 @@ def start_together(rounds):
 
 
 def write_in_step(isolation):
-    """Shards start to write at one moment, and each holds its locks for longer than it needs."""
+    """Shards start each kind of write at one moment, and hold their locks longer than they need."""
 
     def linger(execute, *statement):
         result = execute(*statement)
@@ -57,12 +64,14 @@ def write_in_step(isolation):
     _, new = store.old_and_new()
     level = isolation if connection.vendor == "mysql" else ISOLATION_LEVELS[isolation]
     connection.settings_dict["OPTIONS"]["isolation_level"] = level
-    with connection.execute_wrapper(linger), ExitStack() as stack:
-        writing_begins = ("django_jaccard_rec.pipeline.runs.stages", "store_result"), 1
-        jobs = [stack.enter_context(command(*each, pause=writing_begins)) for each in THIRDS]
-        for job in jobs:
-            job.send(signal.SIGCONT)
-        failures = [job.output for job in jobs if job.finish() != 0]
+    failures = []
+    for pause in SHARED_WRITES:
+        store.leave_expired_rows()
+        with connection.execute_wrapper(linger), ExitStack() as stack:
+            jobs = [stack.enter_context(command(*each, pause=pause)) for each in THIRDS]
+            for job in jobs:
+                job.send(signal.SIGCONT)
+            failures += [job.output for job in jobs if job.finish() != 0]
     return {"failures": failures, "right lists": store.lists() == new}
 
 

@@ -1,15 +1,18 @@
 """Two versions of every list, and telling which of them the database holds."""
 
 from collections import Counter
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import transaction
+from django.utils import timezone
 
 from django_jaccard_rec.models import Favourite, Override, Run, StoredList, Tag, TaggedItem
+from django_jaccard_rec.models.visits import VisitSalt
 from django_jaccard_rec.pipeline.storage import kept_files, list_store
 from django_jaccard_rec.registry import recommender_for
-from django_jaccard_rec.shortcuts import pin, related_items
+from django_jaccard_rec.shortcuts import bulk_visit, pin, related_items
 from tests.sandbox.data import generate
 from tests.sandbox.models import Item
 
@@ -80,6 +83,16 @@ def runs_after(run):
 
 def last_run():
     return Run.objects.latest("pk")
+
+
+def leave_expired_rows():
+    """One of each kind that a run deletes in passing."""
+    long_ago, model = timezone.now() - timedelta(days=400), last_run().model_id
+    bulk_visit([("old", Item.objects.first(), long_ago)])
+    VisitSalt.objects.get_or_create(day=long_ago.date())
+    done = {"model_id": model, "status": Run.Status.SUCCEEDED}
+    Run.objects.create(**done, started=long_ago)
+    Run.objects.bulk_create(Run(**done, full=False) for _ in range(101))
 
 
 def publish_twins():

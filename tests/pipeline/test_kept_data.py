@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 import struct
 import zlib
@@ -193,16 +194,19 @@ def test_lists_that_most_shards_need_are_computed_once(recommender, monkeypatch)
     assert not {0, 1, 2} & {*filled}  # The rows of the three that have several fans.
 
 
-def test_a_shard_that_is_tried_again_replaces_what_it_wrote(recommender):
+def test_a_shard_that_is_tried_again_writes_only_what_is_missing(recommender):
     whole = from_scratch(Post)
     StoredList.objects.all().delete()
     run = fan_out()
     for shard in (1, 2):
         run_shard(recommender, run, shard, 1)
     Run.objects.filter(parent=run).update(status="failed")
-    for shard in (1, 2, 3):
-        run_shard(recommender, run, shard, 1)
+    with CaptureQueriesContext(connection) as queries:
+        for shard in (1, 2, 3):
+            run_shard(recommender, run, shard, 1)
     assert everything_stored(Post) == whole
+    # On MySQL, deleting lists that are not there can lock gaps which other shards insert into.
+    assert not [each for each in queries if re.match("DELETE FROM .jaccard_rec_sto", each["sql"])]
 
 
 def test_shards_do_not_undo_a_run_that_came_between_them(recommender):

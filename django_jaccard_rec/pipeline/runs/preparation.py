@@ -46,8 +46,6 @@ def prepare_shard(job: Job, files: KeptFiles) -> tuple[RunState, Spaces]:
     kept, spaces, run.membership = loaded.root
     # A shard changes none of the arrays, and each of its stages reads different ones.
     job.after_each_stage.append(loaded.release)
-    state = state_for(job, kept.catalogue, spaces, kept)
-    if all_runs().filter(parent=whole, shard=run.shard).count() > 1:
-        for store in state.stores:
-            store.distrust(slice(None))  # An earlier attempt may have written any of them.
-    return state, spaces
+    # What an earlier attempt has stored is in the database alone.
+    is_retry = all_runs().filter(parent=whole, shard=run.shard).count() > 1
+    return state_for(job, kept.catalogue, spaces, None if is_retry else kept), spaces

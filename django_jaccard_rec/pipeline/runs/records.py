@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from django_jaccard_rec.db.keys import KeyIn, type_id
 from django_jaccard_rec.db.locks import try_lock, waiting_for_writers
+from django_jaccard_rec.db.transactions import locked, taking_turns
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.storage.results import result_of
 from django_jaccard_rec.pipeline.storage.writer import Overtaken
@@ -33,7 +34,9 @@ def all_runs() -> QuerySet[Run]:
 def finish(runs: QuerySet[Run], error: str = "", **fields: object) -> int:
     status = Run.Status.FAILED if error else Run.Status.SUCCEEDED
     running = runs.filter(status=Run.Status.RUNNING)
-    return running.update(**{"status": status, "error": error, "updated": timezone.now(), **fields})
+    values = {"status": status, "error": error, "updated": timezone.now(), **fields}
+    with taking_turns(Run):
+        return running.update(**values)
 
 
 def describe(error: BaseException) -> str:
@@ -99,7 +102,7 @@ def _recorded(run: Run) -> Iterator[None]:
         yield
         if run.full:
             old = _runs_like(run).filter(started__lt=run.started - _FULL_RUNS_KEPT_FOR)
-            old.filter(parent=None).only("pk").delete()
+            _delete(old.filter(parent=None))
         fields = ("full", "stages", "statistics", "membership")
         if not finish(record, **{name: getattr(run, name) for name in fields}):
             raise Overtaken("a newer run took over")
@@ -118,10 +121,15 @@ def _runs_like(run: Run) -> QuerySet[Run]:
 
 def _prune_minor_runs(run: Run) -> None:
     runs = _runs_like(run).filter(Q(full=False) | Q(status=Run.Status.FAILED), parent=None)
-    if old := list(
-        runs.order_by("-pk").values_list("pk", flat=True)[_PARTIAL_OR_FAILED_RUNS_KEPT:]
-    ):
-        all_runs().filter(KeyIn("pk", old)).only("pk").delete()
+    _delete(runs.order_by("-pk")[_PARTIAL_OR_FAILED_RUNS_KEPT:])
+
+
+def _delete(runs: QuerySet[Run]) -> None:
+    if ids := list(runs.values_list("pk", flat=True)):
+        old = all_runs().filter(KeyIn("pk", ids)).only("pk")
+        with taking_turns(Run):
+            if locked(old):  # Django reads them first, which on MySQL can take shared locks.
+                old.delete()
 
 
 def runs_of(recommender: Recommender) -> QuerySet[Run]:

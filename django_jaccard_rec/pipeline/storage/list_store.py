@@ -123,7 +123,7 @@ class ListStore:
         outdated: Array = (digests == _NOT_STORED) | (fingerprints != self._current)
         return outdated
 
-    def distrust(self, owners: Array | slice) -> None:
+    def distrust(self, owners: Array) -> None:
         """Rewrite these lists even if they come out the same: a delete may have removed them."""
         self.stored.digests[owners] = _NOT_KNOWN
 

@@ -34,7 +34,7 @@ class Writer:
         stages = [dict(stage) for stage in self._run.stages]
         if lists:
             stages[-1]["written"] += lists
-        with taking_turns(self.using):
+        with taking_turns(Run):
             # This locks the record, so a newer run cannot take over until we have committed.
             if not self._record.update(updated=timezone.now(), stages=stages, full=self._run.full):
                 raise Overtaken("a newer run took over")
