@@ -73,19 +73,26 @@ class Histories(NamedTuple):
         last[filled] = np.maximum.reduceat(self.times, self.sets.starts[:-1][filled])
         return last
 
-    def ages(self, now: Array | int) -> Array:
-        """Beside each member, the whole days until `now`. 0 where its time is unknown."""
-        days = now - self.times
-        days //= DAY
-        days *= self.times != 0
-        ages: Array = days.clip(0, _OLDEST, out=days).astype(np.uint16)
-        return ages
+    def faded(self, values: Array, now: Array | int, half_life: float) -> Array:
+        """Beside each member, its item's value, halved for each `half_life` days until `now`.
+
+        `now` may be by row. Only whole days count, and an unknown time is no age.
+        """
+        nows, out = np.full(self.sets.row_count, now, np.int64), np.empty(len(self.times))
+        oldest = np.clip((nows.max(initial=0) - self.times.min(initial=0)) // DAY, 0, _OLDEST)
+        by_age = np.maximum(0.5 ** (np.arange(oldest + 1) / half_life), _FAINTEST)
+        _fade(self, values, nows, by_age, out)
+        return out
 
 
-def faded(ages: Array, half_life: float) -> Array:
-    by_age = 0.5 ** (np.arange(int(ages.max(initial=0)) + 1) / half_life)
-    weights: Array = np.maximum(by_age, _FAINTEST)[ages]
-    return weights
+@kernel
+def _fade(histories: Histories, values: Array, nows: Array, by_age: Array, out: Array) -> None:
+    (starts, items), times = histories
+    for row in range(len(nows)):
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            days = (nows[row] - times[at]) // DAY if 0 != times[at] < nows[row] else 0
+            fading = by_age[days if days < _OLDEST else _OLDEST]
+            out[at] = values[np.uint32(items[at])] * fading
 
 
 def rows_from(sets: Sets, rows: Array) -> Sets:

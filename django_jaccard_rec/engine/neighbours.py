@@ -22,8 +22,11 @@ class UserIndex(NamedTuple):
 
 
 def in_steps(weights: Array) -> Array:
-    rounded: Array = np.maximum(np.rint(weights / _WEIGHT_STEP), 1) * _WEIGHT_STEP
-    return rounded
+    """Rounded in place, since they can be millions."""
+    weights /= _WEIGHT_STEP
+    np.rint(weights, out=weights).clip(1, None, out=weights)
+    weights *= _WEIGHT_STEP
+    return weights
 
 
 def newest_fans(favourites: Histories, item_count: int, limit: int | None) -> Sets:

@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from django_jaccard_rec.engine.histories import DAY, Histories, faded
+from django_jaccard_rec.engine.histories import DAY, Histories
 from django_jaccard_rec.engine.jit import kernel
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.scoring import Scoring
@@ -28,8 +28,8 @@ class Popularity:
         newest = max(each.times.max(initial=0) for each, _ in self._sources)
         scores = np.zeros(self._count)
         for each, holders in self._sources:
-            weights = faded(each.ages(newest), self._half_life or inf)
-            scores += np.bincount(each.sets.members, weights, self._count) * (holders > 0)
+            weights = each.faded((holders > 0).astype(float), newest, self._half_life or inf)
+            scores += np.bincount(each.sets.members, weights, self._count)
         return scores
 
     def within(self, windows: Sequence[int], now: int) -> Iterator[tuple[int, Array]]:

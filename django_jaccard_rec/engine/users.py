@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from django_jaccard_rec.engine.histories import Histories, faded
+from django_jaccard_rec.engine.histories import Histories
 from django_jaccard_rec.engine.neighbours import UserIndex, in_steps, newest_fans
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, mostly_unused
 from django_jaccard_rec.engine.related_lists import RelatedLists, reconsidered
@@ -38,14 +38,9 @@ class UserSpace:
 
     def __init__(self, favourites: Favourites, dismissals: Sets, scoring: Scoring) -> None:
         counted, same = favourites.counted, favourites.same
-        own, last = favourites.histories.newest(scoring.max_favourites), counted.last_times()
-        self._favourites, self._own = favourites, own.sets
-        self._dismissals = dismissals
+        self._favourites, self._dismissals = favourites, dismissals
+        self._own = favourites.histories.newest(scoring.max_favourites)
         self._fans = newest_fans(counted, len(same.things), scoring.max_fans)
-        self._vote_ages = counted.ages(last.max(initial=0))
-        self._counted_ages, self._own_ages = (
-            each.ages(own.last_times().repeat(each.sets.lengths())) for each in (counted, own)
-        )
         self.rescore(scoring)
 
     def rescore(self, scoring: Scoring) -> None:
@@ -54,9 +49,9 @@ class UserSpace:
         prior, at_least_one = float(scoring.popularity_prior or 0), np.maximum(fans, 1.0)
         own_half_life = max(half_life, _SHORTEST_OWN_HALF_LIFE)
         by_thing = in_steps(at_least_one**-scoring.favourite_rarity)
-        weights, sizes = by_thing[counted.members], counted.sums(by_thing)
-        if self._counted_ages.any():
-            weights = in_steps(weights * faded(self._counted_ages, own_half_life))
+        own_newest, newest = self._own.last_times(), favourites.counted.times.max(initial=0)
+        weights = in_steps(favourites.counted.faded(by_thing, own_newest, own_half_life))
+        sizes = counted.sums(by_thing)
         shrink = scoring.user_shrink * sizes.sum() / max(np.count_nonzero(sizes), 1)
         self._index = UserIndex(counted, weights.astype(np.float32), self._fans, sizes, shrink)
         appeal = at_least_one**scoring.likeness_popularity
@@ -67,14 +62,13 @@ class UserSpace:
         self._reverse = reverse / (1 + scoring.likeness + prior + reverse)
         self._voting = VotingData(
             counted,
-            self._own,
+            self._own.sets,
             favourites.histories.sets,
             self._dismissals,
             same,
             np.maximum(counted.lengths(), 1.0) ** -scoring.neighbour_damping,
-            (at_least_one**-scoring.popularity_damping)[counted.members]
-            * faded(self._vote_ages, half_life),
-            own_scales[self._own.members] * faded(self._own_ages, own_half_life),
+            favourites.counted.faded(at_least_one**-scoring.popularity_damping, newest, half_life),
+            self._own.faded(own_scales, own_newest, own_half_life),
             appeal,
             fans,
             Sets(bounds, same.things[popular]),
@@ -89,11 +83,11 @@ class UserSpace:
 
     def items_needed(self, users: Array) -> Array:
         """The items whose related lists these users' recommendations draw on."""
-        return self._own.union(users if self._voting.likeness else users[:0])
+        return self._own.sets.union(users if self._voting.likeness else users[:0])
 
     def items_needed_by_most(self, parts: int) -> Array:
         """Those that most parts would need, were the users dealt out to so many at random."""
-        users = np.bincount(self._own.members) * (self._voting.likeness > 0)
+        users = np.bincount(self._own.sets.members) * (self._voting.likeness > 0)
         return np.flatnonzero((1 - 1 / parts) ** users < 0.5)
 
     def recommend(
@@ -146,7 +140,7 @@ class UserSpace:
 
         def new_scratch() -> VoteScratch:
             return VoteScratch(
-                Candidates.for_rows(self._own.row_count),
+                Candidates.for_rows(self._own.sets.row_count),
                 Candidates.for_rows(item_count),
                 Lists.empty(users[:1], max(length, voting.neighbours)),
                 np.zeros(item_count),
