@@ -22,12 +22,21 @@ from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Spaces
 from django_jaccard_rec.pipeline.storage.list_store import ROWS_PER_WRITE
 from django_jaccard_rec.pipeline.storage.writer import Writer
+from django_jaccard_rec.recommenders import Recommender
 
 _COLUMNS = ["days", "fans", "score", "backed_at"]
+Row = tuple[Any, ...]  # The item's key, and then those.
 
 
-def _rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[tuple[Any, ...]]:
-    """(key, *_COLUMNS) for all time, where `days` is 0, and for each window of days."""
+def popular_rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[Row]:
+    """For all time, where `days` is 0, and for each window. Going through them makes no query."""
+    now: datetime = timezone.now().replace(microsecond=0)
+    # Converted by the database, as the times were, whatever the time zones of site and server.
+    stamp = Run.objects.using(using).values_list(Milliseconds(Value(now)), flat=True)[0]
+    return _rows(catalogue, spaces, now, stamp)
+
+
+def _rows(catalogue: Catalogue, spaces: Spaces, now: datetime, stamp: int) -> Iterator[Row]:
     same, keys = spaces.activity.same, catalogue.items.keys
     popularity = spaces.basis.popularity(spaces.scoring)
     people, scores = popularity.people(), popularity.scores()
@@ -35,10 +44,6 @@ def _rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[tuple[An
         yield keys[row], 0, int(people[same.things[row]]), float(scores[same.things[row]]), None
     if not people.any():
         return
-
-    # Converted by the database, as the times were, whatever the time zones of site and server.
-    now: datetime = timezone.now().replace(microsecond=0)
-    stamp = Run.objects.using(using).values_list(Milliseconds(Value(now)), flat=True)[0]
     backed = popularity.backed_at()
     for days, people in popularity.within(POPULAR_WINDOWS, stamp):
         for row in same.best(people, MAX_COUNT).tolist():
@@ -52,12 +57,12 @@ def _batches(writes: Iterable[tuple[int, Any]], switched: set[int]) -> Iterator[
         yield from [some] if days in switched else chunks(some, ROWS_PER_WRITE)
 
 
-def store_popular(catalogue: Catalogue, spaces: Spaces, writer: Writer) -> None:
-    recommender, connection = catalogue.recommender, connections[writer.using]
+def store_popular(recommender: Recommender, rows: list[Row], writer: Writer) -> None:
+    connection = connections[writer.using]
     address = {"model": type_id(recommender.model), "name": recommender.name}
     names = [key_kind(recommender.model).column, *_COLUMNS]
     table = PopularItem.objects.using(writer.using).filter(**address)
-    missing, stale = {row[:2]: row for row in _rows(catalogue, spaces, writer.using)}, {}
+    missing, stale = {row[:2]: row for row in rows}, {}
     wanted, stored = {days for _, days in missing}, set()
     for pk, *row in table.values_list("pk", *names):
         stored.add(row[1])
