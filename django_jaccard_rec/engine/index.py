@@ -93,8 +93,11 @@ def build_index(
 
 
 def on_grid(weights: Array) -> Array:
-    rounded: Array = np.maximum(np.rint(weights / WEIGHT_STEP), 1) * WEIGHT_STEP
-    return rounded
+    """Rounded in place, since they can be millions."""
+    weights /= WEIGHT_STEP
+    np.rint(weights, out=weights).clip(1, None, out=weights)
+    weights *= WEIGHT_STEP
+    return weights
 
 
 def _by_term(parts: Sequence[Part]) -> tuple[Array, Array]:

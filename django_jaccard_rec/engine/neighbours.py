@@ -9,9 +9,6 @@ from django_jaccard_rec.engine.jit import MANY_ROWS, prefetch, step
 from django_jaccard_rec.engine.ranking import Candidates, add
 from django_jaccard_rec.engine.sets import Array, Sets
 
-# Weights are multiples of this, so that their sums are exact and equal scores really tie.
-_WEIGHT_STEP = 2.0**-20
-
 
 class UserIndex(NamedTuple):
     sets: Sets  # By user: the favourites that count.
@@ -19,14 +16,6 @@ class UserIndex(NamedTuple):
     fans: Sets  # By item: the users who can be found through it.
     sizes: Array  # By user: the weight of their set, unfaded.
     shrink: float
-
-
-def in_steps(weights: Array) -> Array:
-    """Rounded in place, since they can be millions."""
-    weights /= _WEIGHT_STEP
-    np.rint(weights, out=weights).clip(1, None, out=weights)
-    weights *= _WEIGHT_STEP
-    return weights
 
 
 def newest_fans(favourites: Histories, item_count: int, limit: int | None) -> Sets:

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from django_jaccard_rec.engine.histories import Histories
-from django_jaccard_rec.engine.neighbours import UserIndex, in_steps, newest_fans
+from django_jaccard_rec.engine.index import on_grid
+from django_jaccard_rec.engine.neighbours import UserIndex, newest_fans
 from django_jaccard_rec.engine.ranking import NOBODY, Candidates, Lists, mostly_unused
 from django_jaccard_rec.engine.related_lists import RelatedLists, reconsidered
 from django_jaccard_rec.engine.same_items import SameItems
@@ -48,9 +49,9 @@ class UserSpace:
         counted, same, fans = favourites.counted.sets, favourites.same, favourites.fans
         prior, at_least_one = float(scoring.popularity_prior or 0), np.maximum(fans, 1.0)
         own_half_life = max(half_life, _SHORTEST_OWN_HALF_LIFE)
-        by_thing = in_steps(at_least_one**-scoring.favourite_rarity)
+        by_thing = on_grid(at_least_one**-scoring.favourite_rarity)
         own_newest, newest = self._own.last_times(), favourites.counted.times.max(initial=0)
-        weights = in_steps(favourites.counted.faded(by_thing, own_newest, own_half_life))
+        weights = on_grid(favourites.counted.faded(by_thing, own_newest, own_half_life))
         sizes = counted.sums(by_thing)
         shrink = scoring.user_shrink * sizes.sum() / max(np.count_nonzero(sizes), 1)
         self._index = UserIndex(counted, weights.astype(np.float32), self._fans, sizes, shrink)
