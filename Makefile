@@ -1,24 +1,22 @@
 # make demo | test | lint | bench
 #
-#   PYTHON=python3.13   the interpreter that a new virtual environment is made with
-#   DJANGO=5.2          the Django release series; by default the newest for that Python
-#   VENV=.venv-5.2      where the virtual environment lives
+#   PYTHON=python3.15   the interpreter that a new virtual environment is made with
+#   VENV=.venv-other    where the virtual environment lives
 #   DATABASE_URL=...    postgres://... or mysql://... in place of SQLite
 #   PORT=8001           where the demo listens
 #   ARGS="-k tags"      passed on by bench and by the parts of test: test-app, test-example,
 #                       test-integrations and test-shop
 
 PYTHON ?= python3
-DJANGO ?=
 VENV ?= .venv
 PORT ?= 8000
 
 BIN := $(VENV)/bin
 MANAGE := $(BIN)/python example_project/manage.py
-INSTALL := $(BIN)/python -m pip install --quiet $(if $(DJANGO),"django~=$(DJANGO).0")
+INSTALL := $(BIN)/python -m pip install --quiet
 
 # Empty files record what is installed, so that a second run needs no network.
-APP := $(VENV)/.app-django$(DJANGO)
+APP := $(VENV)/.app
 GROUP := $(VENV)/.group-
 DRIVER := $(if $(filter postgres% pgsql%,$(DATABASE_URL)),$(GROUP)postgresql) \
           $(if $(filter mysql%,$(DATABASE_URL)),$(GROUP)mysql)
@@ -53,17 +51,17 @@ lint: $(GROUP)test $(GROUP)lint $(DRIVER)
 	$(BIN)/lint-imports --no-cache
 	DATABASE_URL=sqlite://:memory: $(MANAGE) makemigrations --check --dry-run
 
+# One peer, implicit, is built from source, and needs no GPU code.
+bench: export IMPLICIT_DISABLE_CUDA := 1
 bench: $(GROUP)bench $(DRIVER)
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
-$(VENV)/.pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed. Name one, as in: make demo PYTHON=python3.13")'
+$(VENV)/.made:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("Python 3.15 or newer is needed. Name one, as in: make demo PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	@touch $@
 
-$(APP): $(VENV)/.pip pyproject.toml
-	@rm -f $(VENV)/.app-*
+$(APP): $(VENV)/.made pyproject.toml
 	$(INSTALL) --editable .
 	@touch $@
 

@@ -22,6 +22,9 @@ from django_jaccard_rec.tags import bulk_tag, format_tags, most_common, parse_ta
 from django_jaccard_rec.visits import bulk_visit, record_visit
 from django_jaccard_rec.writing.overrides import block, clear_override, pin
 
+# Lazy, since web processes must not load NumPy.
+lazy from django_jaccard_rec.pipeline.unsaved import nearest
+
 __all__ = [
     "ablock",
     "abulk_favourite",
@@ -87,9 +90,6 @@ def score_unsaved(
     `tags` are the names of the tags that it would have. `count`, `user`, `queryset` and `name`
     are as in `related_items`.
     """
-    # Not at the top, since web processes must not load NumPy.
-    from django_jaccard_rec.pipeline.unsaved import nearest
-
     recommender = recommender_for(model_of(obj), name)
     reader, draft = Reader(recommender, user, queryset, count), Draft()
     ranking = {key: (Source.SIMILAR, score) for key, score in nearest(recommender, obj, tags)}

@@ -18,7 +18,7 @@ class Access(ModelAccess):
         base = next(filter(site.is_registered, model.__mro__), None)
         self.model_admin: ModelAdmin[Any] | None = site.get_model_admin(base) if base else None
 
-    def to(self, model: type[Model]) -> "Access":
+    def to(self, model: type[Model]) -> Access:
         return Access(self.site, self.request, model)
 
     def allows(self, obj: Model | None = None) -> bool:

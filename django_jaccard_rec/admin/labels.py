@@ -14,7 +14,7 @@ from django_jaccard_rec.admin.access import Access
 from django_jaccard_rec.recommenders.arguments import parse_key
 
 # A content type's id, and a key as text.
-Reference = tuple[int, str]
+type Reference = tuple[int, str]
 
 MOST_LISTED = 100
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import batched
 from typing import Any
 
 from django.db import connections
@@ -18,7 +19,6 @@ from django.db.models import (
 )
 
 from django_jaccard_rec.db.aggregates import JOINS
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.db.locks import waiting_for_writers
 
@@ -80,7 +80,7 @@ def read_each(
 
     with ThreadPoolExecutor(1) as pool:
         # In step, since reads that always overlap would leave the site no moment to write.
-        for first, *second in chunks(parts, 2):
+        for first, *second in batched(parts, 2):
             beside = pool.map(read_beside, second)
             yield read(first)
             yield from beside

@@ -6,6 +6,7 @@ for long articles. So `Collector.delete` is wrapped, and the signal serves only 
 
 from collections.abc import Callable, Iterator
 from functools import cache, wraps
+from itertools import batched
 from typing import Any, NamedTuple
 
 from django.apps import apps
@@ -13,8 +14,6 @@ from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.db.models.deletion import Collector
 from django.db.models.signals import post_delete
-
-from django_jaccard_rec.db.batches import chunks
 
 Rows = set[tuple[Any, ...]]
 
@@ -51,7 +50,7 @@ def _wrap_collector() -> bool:
         probe: Any = Collector(using="default")
         _ = probe.using, probe.data.items(), iter(probe.fast_deletes)
         plain = Collector.delete
-    except (AttributeError, TypeError):
+    except AttributeError, TypeError:
         return False
 
     @wraps(plain)
@@ -95,7 +94,7 @@ def _values(model: type[Model], doomed: Any, columns: tuple[str, ...], using: st
             yield tuple(getattr(obj, column) for column in columns)
         else:
             deferred.append(obj.pk)
-    for keys in chunks(deferred, _KEYS_PER_QUERY):
+    for keys in batched(deferred, _KEYS_PER_QUERY):
         yield from QuerySet(model, using=using).filter(pk__in=keys).values_list(*columns)
 
 

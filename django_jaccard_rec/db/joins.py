@@ -10,7 +10,7 @@ from django.db import connections
 from django.db.models import Exists, F, Field, OuterRef, QuerySet, lookups
 from django.db.models.expressions import Col
 
-_Column = tuple[str, str | None, str | None]  # Type, character set and collation.
+type _Column = tuple[str, str | None, str | None]  # Type, character set and collation.
 _columns: dict[tuple[str, str, str], _Column | None] = {}
 
 
@@ -86,7 +86,7 @@ def keys_without_item(rows: QuerySet[Any], column: str, items: QuerySet[Any]) ->
     return keys.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column))))).distinct()
 
 
-def joinable(field: "Field[Any, Any]") -> Any:
+def joinable(field: Field[Any, Any]) -> Any:
     """Makes `field=F(...)` and `field__in=subquery` safe for any model's key."""
     field.register_lookup(SameKey)
     field.register_lookup(_KeyAmong)

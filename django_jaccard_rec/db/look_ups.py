@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-Statement = tuple[str, list[Any]]
+type Statement = tuple[str, list[Any]]
 
 
 def among(connection: Any, column: str, values: Sequence[Any]) -> Statement:

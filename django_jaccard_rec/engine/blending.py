@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from django_jaccard_rec.engine.same_items import SameItems
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.scoring import Scoring
-
-_Result = TypeVar("_Result")
 
 # With this many groups behind an item, they have half their full weight in its list.
 _HALF_TRUSTED = 30
@@ -46,15 +44,15 @@ class RelatedSpace:
     def lists_entered(self, changed: Array, lowest_scores: Array) -> Array:
         return self.content.lists_entered(changed, lowest_scores * (1 + sum(self._weights)))
 
-    def related(
+    def related[Result](
         self,
         owners: Array,
         length: int,
         threads: int,
-        finish: Callable[[Lists], _Result],
+        finish: Callable[[Lists], Result],
         *,
         with_shares: bool = True,
-    ) -> Iterator[_Result]:
+    ) -> Iterator[Result]:
         """The owners' lists, in batches, each passed through `finish` on its thread."""
         if not self._features:
             return self.content.related(owners, length, threads, finish, with_shares=with_shares)
@@ -62,7 +60,7 @@ class RelatedSpace:
         count, parts = len(self._same.things), self.content.parts if with_shares else 0
         local = threading.local()
 
-        def blend(alike: Lists) -> _Result:
+        def blend(alike: Lists) -> Result:
             if not hasattr(local, "scratch"):
                 local.scratch = Candidates.for_rows(count), np.full(count, NOBODY, np.int32)
             found, places = local.scratch

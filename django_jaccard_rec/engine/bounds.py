@@ -30,7 +30,7 @@ class Query(NamedTuple):
     scanned: Array  # One number: how many rows of the index of pairs all queries have looked at.
 
     @classmethod
-    def for_index(cls, index: Index, pairs: Pairs) -> "Query":
+    def for_index(cls, index: Index, pairs: Pairs) -> Query:
         length = len(index.weights) - pairs.first_paired + 1
         return cls(
             np.zeros(len(index.weights)),

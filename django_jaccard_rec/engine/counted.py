@@ -16,18 +16,18 @@ class Counted(NamedTuple):
     values: Array  # Beside each member, as uint8.
 
     @classmethod
-    def empty(cls, row_count: int) -> "Counted":
+    def empty(cls, row_count: int) -> Counted:
         return cls(Sets.empty(row_count), np.empty(0, np.uint8))
 
     @classmethod
-    def stacked(cls, parts: Sequence["Counted"]) -> "Counted":
+    def stacked(cls, parts: Sequence[Counted]) -> Counted:
         sets, values = zip(*parts, strict=True)
         return cls(Sets.stacked(sets), np.concatenate(values))
 
-    def keep(self, wanted: Array) -> "Counted":
+    def keep(self, wanted: Array) -> Counted:
         return Counted(self.sets.keep(wanted), self.values[wanted])
 
-    def transpose(self, row_count: int) -> "Counted":
+    def transpose(self, row_count: int) -> Counted:
         holders = Sets.unfilled(np.bincount(self.sets.members, minlength=row_count))
         out = Counted(holders, np.empty_like(self.values))
         if len(self.values):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,7 @@ from django_jaccard_rec.engine.users import Favourites, UserSpace
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.scoring import Scoring
 
-_Value = TypeVar("_Value")
-Relate = Callable[[Favourites], RelatedSpace]
+type Relate = Callable[[Favourites], RelatedSpace]
 
 # The first of each is the default.
 CHOICES: dict[str, tuple[Any, ...]] = {
@@ -46,7 +45,9 @@ _MOST_ITEMS_RELATED = 50_000
 _CONVINCING = 1.5
 
 
-def _best(choices: Sequence[_Value], results_of: Callable[[_Value], Array]) -> tuple[_Value, Array]:
+def _best[Value](
+    choices: Sequence[Value], results_of: Callable[[Value], Array]
+) -> tuple[Value, Array]:
     results = [results_of(choice) for choice in choices]
     gains = [each - results[0] for each in results]
     sure = [gain.mean() > _CONVINCING * gain.std() / len(gain) ** 0.5 for gain in gains]

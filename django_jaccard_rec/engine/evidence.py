@@ -34,7 +34,7 @@ class Witness(NamedTuple):
     spelt: Spelt
 
     @classmethod
-    def of(cls, feature: int, texts: Texts, terms: TextTerms) -> "Witness":
+    def of(cls, feature: int, texts: Texts, terms: TextTerms) -> Witness:
         return cls(feature, terms.chosen, terms.rareness, texts.tokens.starts, Spelt.of(texts))
 
     def sections(self, lists: Lists) -> list[bytes]:
@@ -52,7 +52,7 @@ class Witness(NamedTuple):
         while (done := len(sections)) < len(lists.owners):
             count = _write(self, lists.owners[done:], lists.rows[done:], scratch, out, ends)
             text, cuts = out[: ends[count]].tobytes(), ends[: count + 1].tolist()
-            sections += map(text.__getitem__, map(slice, cuts, cuts[1:]))
+            sections += map(text.__getitem__, map(slice, cuts, cuts[1:], strict=False))
         return sections
 
 

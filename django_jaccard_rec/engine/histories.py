@@ -20,20 +20,20 @@ class Histories(NamedTuple):
     times: Array  # Beside each member, in milliseconds. 0 where unknown.
 
     @classmethod
-    def of(cls, actors: Array, items: Array, times: Array) -> "Histories":
+    def of(cls, actors: Array, items: Array, times: Array) -> Histories:
         """From interactions in the order of time. `actors` are numbered without gaps."""
         starts, positions = positions_by(actors, int(actors.max(initial=NOBODY)) + 1)
         return cls(Sets(starts, items[positions]), times[positions])
 
-    def keep(self, wanted: Array) -> "Histories":
+    def keep(self, wanted: Array) -> Histories:
         return self if wanted.all() else Histories(self.sets.keep(wanted), self.times[wanted])
 
-    def between(self, first: int, end: int) -> "Histories":
+    def between(self, first: int, end: int) -> Histories:
         starts = self.sets.starts[first : end + 1]
         span = slice(starts[0], starts[-1])
         return Histories(Sets(starts - starts[0], self.sets.members[span]), self.times[span])
 
-    def newest(self, limit: int | None) -> "Histories":
+    def newest(self, limit: int | None) -> Histories:
         lengths = self.sets.lengths()
         if limit is None or lengths.max(initial=0) <= limit:
             return self
@@ -45,13 +45,13 @@ class Histories(NamedTuple):
         places: Array = np.arange(len(starts), dtype=np.int32) - starts
         return places
 
-    def distinct(self, *, at_first: bool) -> "Histories":
+    def distinct(self, *, at_first: bool) -> Histories:
         """Each item once, with its latest time, where it came first or else where it came last."""
         kept, times = np.ones(len(self.times), bool), self.times.copy()
         _drop_repeats(self.sets, at_first, np.full(self.sets.width, NOBODY), kept, times)
         return Histories(self.sets, times).keep(kept)
 
-    def pooled(self, same: SameItems, *, at_first: bool = False) -> "Histories":
+    def pooled(self, same: SameItems, *, at_first: bool = False) -> Histories:
         """With things in the place of items."""
         if not same.any_grouped:
             return self
@@ -64,7 +64,7 @@ class Histories(NamedTuple):
         counts[counts < fewest] = 0
         return counts
 
-    def among(self, holders: Array) -> "Histories":
+    def among(self, holders: Array) -> Histories:
         """Only the items that have `holders`."""
         return self.keep((holders > 0)[self.sets.members])
 

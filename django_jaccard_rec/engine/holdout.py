@@ -24,7 +24,7 @@ class Split(NamedTuple):
     wanted: Sets
     owners: Array  # By case: its user, item or position.
 
-    def sample(self, most: int, rng: np.random.Generator) -> "Split":
+    def sample(self, most: int, rng: np.random.Generator) -> Split:
         if self.given.row_count <= most:
             return self
         cases = np.sort(rng.choice(self.given.row_count, most, replace=False))

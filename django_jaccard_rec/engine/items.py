@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from django_jaccard_rec.engine.streams import Texts
 from django_jaccard_rec.engine.threads import in_batches
 from django_jaccard_rec.engine.weighing import FeatureTerms, weigh
 from django_jaccard_rec.scoring import Scoring
-
-_Result = TypeVar("_Result")
 
 # Reading this many postings per item takes about as long as searching for every item.
 _POSTINGS_PER_SEARCH = 1500
@@ -69,20 +66,20 @@ class ItemSpace:
         """Without the search, which is as quick to prepare as to save and load."""
         return vars(self) | {"_prepared": None}
 
-    def related(
+    def related[Result](
         self,
         owners: Array,
         length: int,
         threads: int,
-        finish: Callable[[Lists], _Result],
+        finish: Callable[[Lists], Result],
         *,
         with_shares: bool = True,
-    ) -> Iterator[_Result]:
+    ) -> Iterator[Result]:
         """The owners' lists, in batches, each passed through `finish` on its thread."""
         searcher = self._search_for(len(owners))
         parts = self.parts if with_shares else 0
 
-        def work(batch: Array, scratch: search.Scratch) -> _Result:
+        def work(batch: Array, scratch: search.Scratch) -> Result:
             lists = searcher.fill(Lists.empty(batch, length, parts), scratch)
             if parts:
                 self.score_pairs(lists)

@@ -4,12 +4,10 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Arrays by row that are longer than this do not stay in the processor's cache.
 MANY_ROWS = 200_000
@@ -26,7 +24,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     if not _COMPILES:
         return np.errstate(over="ignore")(function)  # Hashes overflow on purpose.
@@ -38,13 +36,13 @@ def kernel(function: _Function) -> _Function:
             numba_internals.cache_without_compiler(compiled)
         else:
             compiled = numba.njit(nogil=True, cache=True, **options)(function)
-    return cast(_Function, compiled)
+    return cast(Function, compiled)
 
 
-def step(function: _Function) -> _Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     options = _OPTIONS | (numba_internals.STEP_OPTIONS if USES_INTERNALS else {})
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**options)(function))
 
 
 @step

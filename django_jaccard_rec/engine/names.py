@@ -25,7 +25,7 @@ class Spelt(NamedTuple):
     is_compound: Array  # Such as "back-end", whose parts are words too.
 
     @classmethod
-    def of(cls, texts: Texts) -> "Spelt":
+    def of(cls, texts: Texts) -> Spelt:
         joined = "\0".join([*texts.spellings, ""]).encode(errors="replace")
         letters = np.frombuffer(joined, np.uint8)
         starts = np.append(0, np.flatnonzero(letters == 0) + 1)
@@ -40,7 +40,7 @@ class Names(NamedTuple):
     bare: Array  # Room for the letters of two names.
 
     @classmethod
-    def blank(cls) -> "Names":
+    def blank(cls) -> Names:
         return cls(np.zeros(MOST_NAMES, np.int64), np.zeros((2, 2 * LONGEST_WORD), np.uint8))
 
 

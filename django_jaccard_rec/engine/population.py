@@ -43,7 +43,7 @@ class Population:
         sizes: Array = self.sizes[self.partitions[rows]]
         return sizes
 
-    def take(self, rows: Array) -> "Population":
+    def take(self, rows: Array) -> Population:
         return Population(self.partitions[rows], None if self.groups is None else self.groups[rows])
 
     def with_groups(self, rows: Array) -> Array:

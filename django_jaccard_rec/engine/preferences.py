@@ -27,7 +27,7 @@ class Preferences(NamedTuple):
     groups: Array = _NO_ROWS  # By row. A list takes one row of each group, and none of its own.
 
     @classmethod
-    def of(cls, scoring: Scoring, dates: Array | None, groups: Array | None) -> "Preferences":
+    def of(cls, scoring: Scoring, dates: Array | None, groups: Array | None) -> Preferences:
         chosen = cls(scoring.nearest_ties, groups=_NO_ROWS if groups is None else groups)
         if dates is not None and scoring.date_boost:
             boost = float(scoring.date_boost)

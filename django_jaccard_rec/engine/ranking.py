@@ -24,7 +24,7 @@ class Lists(NamedTuple):
     shares: Array  # Owner × place × part, in 65,535ths of the score.
 
     @classmethod
-    def empty(cls, owners: Array, length: int, parts: int = 0) -> "Lists":
+    def empty(cls, owners: Array, length: int, parts: int = 0) -> Lists:
         shape = (len(owners), length)
         rows = np.full(shape, NOBODY, np.int32)
         return cls(owners, rows, np.zeros(shape), np.zeros((*shape, parts), np.uint16))
@@ -48,7 +48,7 @@ class Candidates(NamedTuple):
     buckets: Array
 
     @classmethod
-    def for_rows(cls, count: int) -> "Candidates":
+    def for_rows(cls, count: int) -> Candidates:
         scores = mostly_unused(count + 1, np.float64)
         rows, kept, order = (mostly_unused(count + 1, np.uint32) for _ in range(3))
         buckets = np.zeros(_BUCKETS, np.uint32)

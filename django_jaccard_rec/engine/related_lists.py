@@ -23,7 +23,7 @@ class RelatedLists:
     @classmethod
     def blank(
         cls, space: Callable[[], RelatedSpace], count: int, length: int, threads: int
-    ) -> "RelatedLists":
+    ) -> RelatedLists:
         return cls(space, RelatedTable.for_items(np.arange(0), count, length), threads)
 
     @property

@@ -39,7 +39,7 @@ class _Version(NamedTuple):
 class TermChooser:
     """One feature's choice of terms, from one run to the next."""
 
-    _last: "_Choice | None" = None
+    _last: _Choice | None = None
 
     def choose(
         self, hashes: Array, texts: Texts, population: Population, scoring: Scoring

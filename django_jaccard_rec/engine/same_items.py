@@ -19,7 +19,7 @@ class SameItems(NamedTuple):
     next_leaders: Array  # From a leader to that of the same thing in another partition.
 
     @classmethod
-    def of(cls, partitions: Array, groups: Array) -> "SameItems":
+    def of(cls, partitions: Array, groups: Array) -> SameItems:
         """`groups` numbers the items that belong together, and is NOBODY for the others."""
         rows = np.arange(len(partitions), dtype=np.int32)
         following = np.full(len(rows), NOBODY, np.int32)

@@ -19,7 +19,7 @@ from django_jaccard_rec.engine.pruning import search_pruned
 from django_jaccard_rec.engine.ranking import Candidates, Lists, order_best
 from django_jaccard_rec.engine.sets import Array
 
-Scratch = tuple[Candidates, Query | None]
+type Scratch = tuple[Candidates, Query | None]
 
 
 class Scorer(NamedTuple):

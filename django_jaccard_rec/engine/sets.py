@@ -18,11 +18,11 @@ class Sets(NamedTuple):
     members: Array
 
     @classmethod
-    def empty(cls, row_count: int) -> "Sets":
+    def empty(cls, row_count: int) -> Sets:
         return cls(np.zeros(row_count + 1, np.int64), np.empty(0, np.int32))
 
     @classmethod
-    def from_pairs(cls, rows: Array, members: Array, row_count: int) -> "Sets":
+    def from_pairs(cls, rows: Array, members: Array, row_count: int) -> Sets:
         """Pairs may come in any order, and repeat."""
         packed = rows.astype(np.int64)
         packed <<= 32
@@ -35,12 +35,12 @@ class Sets(NamedTuple):
         return cls(starts, packed.astype(np.int32))
 
     @classmethod
-    def unfilled(cls, lengths: Array) -> "Sets":
+    def unfilled(cls, lengths: Array) -> Sets:
         starts = starts_for(lengths)
         return cls(starts, np.empty(starts[-1], np.int32))
 
     @classmethod
-    def stacked(cls, parts: Sequence["Sets"]) -> "Sets":
+    def stacked(cls, parts: Sequence[Sets]) -> Sets:
         """The sets of each part, one after another."""
         if len(parts) == 1:
             return parts[0]
@@ -87,24 +87,24 @@ class Sets(NamedTuple):
         """For each set, how many members are `first` or larger."""
         return self.sums(np.arange(self.width) >= first).astype(np.int64)
 
-    def transpose(self, row_count: int) -> "Sets":
+    def transpose(self, row_count: int) -> Sets:
         holders = Sets.unfilled(np.bincount(self.members, minlength=row_count))
         list_holders(self, holders.starts.copy(), holders.members)
         return holders
 
-    def take(self, rows: Array) -> "Sets":
+    def take(self, rows: Array) -> Sets:
         """The given sets, in that order."""
         taken = Sets.unfilled(self.lengths()[rows])
         _copy_rows(self, rows.astype(np.int64, copy=False), taken.members)
         return taken
 
-    def keep(self, wanted: Array) -> "Sets":
+    def keep(self, wanted: Array) -> Sets:
         """Only the members where `wanted`, which has one element per member."""
         kept = Sets(np.zeros_like(self.starts), np.empty(np.count_nonzero(wanted) + 1, np.int32))
         _copy_wanted(self, wanted, kept)
         return Sets(kept.starts, kept.members[:-1])
 
-    def keep_last(self, limit: int | None) -> "Sets":
+    def keep_last(self, limit: int | None) -> Sets:
         """At most the `limit` largest members of each set."""
         lengths = self.lengths()
         if limit is None or lengths.max(initial=0) <= limit:

@@ -5,25 +5,20 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from django_jaccard_rec.engine.sets import Array
-
-_Scratch = TypeVar("_Scratch")
-_Result = TypeVar("_Result")
-_Other = TypeVar("_Other")
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 2048
 _BATCHES_AHEAD = 4
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def side_by_side(
-    first: Callable[[], _Result], second: Callable[[], _Other], threads: int
-) -> tuple[_Result, _Other]:
+def side_by_side[Result, Other](
+    first: Callable[[], Result], second: Callable[[], Other], threads: int
+) -> tuple[Result, Other]:
     if threads == 1:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:
@@ -31,7 +26,9 @@ def side_by_side(
         return first(), other.result()
 
 
-def one_ahead(work: Callable[[_Other], _Result], parts: Sequence[_Other]) -> Iterator[_Result]:
+def one_ahead[Other, Result](
+    work: Callable[[Other], Result], parts: Sequence[Other]
+) -> Iterator[Result]:
     """Yield `work(part)` for one or more parts, each done while the last result is in use."""
     result = work(parts[0])
     with ThreadPoolExecutor(1) as pool:
@@ -42,28 +39,28 @@ def one_ahead(work: Callable[[_Other], _Result], parts: Sequence[_Other]) -> Ite
     yield result
 
 
-def in_batches(
-    work: Callable[[Array, _Scratch], _Result],
-    new_scratch: Callable[[], _Scratch],
+def in_batches[Scratch, Result](
+    work: Callable[[Array, Scratch], Result],
+    new_scratch: Callable[[], Scratch],
     rows: Array,
     threads: int,
-) -> Iterator[_Result]:
+) -> Iterator[Result]:
     """Yield `work(batch, scratch)` for batches of the rows, in order."""
     size = min(_LARGEST_BATCH, len(rows) // (8 * threads) + _SMALLEST_BATCH)
     batches = [rows[start : start + size] for start in range(0, len(rows), size)]
     return on_threads(work, new_scratch, batches, threads)
 
 
-def on_threads(
-    work: Callable[[_Other, _Scratch], _Result],
-    new_scratch: Callable[[], _Scratch],
-    batches: Sequence[_Other],
+def on_threads[Other, Scratch, Result](
+    work: Callable[[Other, Scratch], Result],
+    new_scratch: Callable[[], Scratch],
+    batches: Sequence[Other],
     threads: int,
-) -> Iterator[_Result]:
+) -> Iterator[Result]:
     """Yield `work(batch, scratch)` in order, computing only a little ahead of the consumer."""
     local = threading.local()
 
-    def run(batch: _Other) -> _Result:
+    def run(batch: Other) -> Result:
         if not hasattr(local, "scratch"):
             local.scratch = new_scratch()
         return work(batch, local.scratch)
@@ -72,7 +69,7 @@ def on_threads(
         yield from map(run, batches)
         return
     with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[_Result]] = deque()
+        pending: deque[Future[Result]] = deque()
         for batch in batches:
             pending.append(pool.submit(run, batch))
             if len(pending) > _BATCHES_AHEAD * threads:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from math import inf
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.threads import in_batches, on_threads
 from django_jaccard_rec.engine.voting import RelatedTable, VoteScratch, VotingData, vote
 from django_jaccard_rec.scoring import Scoring
-
-_Result = TypeVar("_Result")
 
 # What others choose goes out of date sooner than what a user likes.
 _SHORTEST_OWN_HALF_LIFE = 365.0
@@ -91,18 +88,18 @@ class UserSpace:
         users = np.bincount(self._own.sets.members) * (self._voting.likeness > 0)
         return np.flatnonzero((1 - 1 / parts) ** users < 0.5)
 
-    def recommend(
+    def recommend[Result](
         self,
         users: Array,
         related: RelatedLists,
         length: int,
         threads: int,
-        finish: Callable[[Lists, Lists], _Result],
-    ) -> Iterator[_Result]:
+        finish: Callable[[Lists, Lists], Result],
+    ) -> Iterator[Result]:
         """Similar users and recommendations, in batches, passed through `finish` on its thread."""
         table = related.of(self.items_needed(users))
 
-        def conclude(similar: Lists, best: Lists, zeros: Array) -> _Result:
+        def conclude(similar: Lists, best: Lists, zeros: Array) -> Result:
             if self._reverse:
                 best = reconsidered(best, self._voting, table, self._reverse, length, zeros)
             return finish(similar, best)
@@ -122,19 +119,19 @@ class UserSpace:
                 threads,
             )
 
-    def _vote(
+    def _vote[Result](
         self,
         users: Array,
         table: RelatedTable,
         length: int,
         threads: int,
-        finish: Callable[[Lists, Lists, Array], _Result],
-    ) -> Iterator[_Result]:
+        finish: Callable[[Lists, Lists, Array], Result],
+    ) -> Iterator[Result]:
         """`finish` also gets a zero for each thing, as working memory."""
         voting, shortlisted = self._voting, 2 * length if self._reverse else length
         parts, item_count = 3 if voting.prior else 2 if voting.likeness else 0, len(table.lines)
 
-        def work(batch: Array, scratch: VoteScratch) -> _Result:
+        def work(batch: Array, scratch: VoteScratch) -> Result:
             similar, best = Lists.empty(batch, length), Lists.empty(batch, shortlisted, parts)
             vote(self._index, voting, table, scratch, similar, best)
             return finish(similar, best, scratch.alike)

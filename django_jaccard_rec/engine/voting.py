@@ -25,7 +25,7 @@ class RelatedTable(NamedTuple):
     missing: Array  # By item: whether its line is still to be filled.
 
     @classmethod
-    def for_items(cls, items: Array, item_count: int, length: int) -> "RelatedTable":
+    def for_items(cls, items: Array, item_count: int, length: int) -> RelatedTable:
         lines = np.full(item_count, NOBODY, np.int32)
         lines[items] = np.arange(len(items))
         blank = Lists.empty(items, length)

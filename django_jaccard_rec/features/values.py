@@ -20,7 +20,7 @@ from django_jaccard_rec.text.folding import fold
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
 
-_Term = tuple[int, str]  # The position of the lookup, and the folded text of the value.
+type _Term = tuple[int, str]  # The position of the lookup, and the folded text of the value.
 
 
 class Values(FieldFeature):
@@ -37,7 +37,7 @@ class Values(FieldFeature):
         super().__init__(*lookups, weight=weight)
         self.named = named
 
-    def terms(self, recommender: "Recommender", values: Iterable[FieldValue]) -> Terms:
+    def terms(self, recommender: Recommender, values: Iterable[FieldValue]) -> Terms:
         return by_key((key, term) for key, term, _ in _members(values))
 
     def shared(self, comparison: Comparison) -> dict[Key, Shared]:
@@ -72,7 +72,7 @@ class Values(FieldFeature):
                     for at, reached in enumerate(steps.values(), start=1)
                 ]
                 for value, *keys in rows:
-                    found = terms[any(map(contains, hidden, keys))]
+                    found = terms[any(map(contains, hidden, keys, strict=False))]
                     found.update(term for _, term, _ in _members([(key, position, value)]))
         return terms[True] - terms[False]
 

@@ -23,11 +23,15 @@ from django_jaccard_rec.features.base import (
 from django_jaccard_rec.features.fields import FieldFeature, follow
 from django_jaccard_rec.registry import registered_models
 
+# Lazy, so that web processes do not load the text libraries.
+lazy from django_jaccard_rec.text.languages import language_code
+
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
 
 
-Text = tuple[Key, int, str | None, str]  # The item's key, the field's position, language and text.
+# The item's key, the field's position, language and text.
+type Text = tuple[Key, int, str | None, str]
 
 
 class Words(FieldFeature):
@@ -62,7 +66,7 @@ class Words(FieldFeature):
     def _language_paths(self) -> list[str]:
         return [self.language.name] if isinstance(self.language, F) else []  # type: ignore[attr-defined]
 
-    def paths(self, recommender: "Recommender") -> Sequence[str]:
+    def paths(self, recommender: Recommender) -> Sequence[str]:
         return [*self.lookups, *self._language_paths]
 
     def fingerprint(self) -> str:
@@ -88,17 +92,13 @@ class Words(FieldFeature):
                 yield 6, f"The language of {self!r} is a relation.", hint
 
     def slow_problems(self, model: type[Model]) -> Problems:
-        if self.language not in (None, "auto") and not self._language_paths:
-            # Imported here, so that web processes do not load the text libraries.
-            from django_jaccard_rec.text.languages import language_code
+        if self.language in (None, "auto") or self._language_paths:
+            return
+        if not (isinstance(self.language, str) and language_code(self.language)):
+            hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
+            yield 6, f"The language of {self!r} is not known.", hint
 
-            if not (isinstance(self.language, str) and language_code(self.language)):
-                hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
-                yield 6, f"The language of {self!r} is not known.", hint
-
-    def texts(
-        self, recommender: "Recommender", keys: Sequence[Key], using: str | None
-    ) -> list[Text]:
+    def texts(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> list[Text]:
         """The given items' texts. Those of one item are adjacent, and always in the same order."""
         items: QuerySet[Any] = recommender.model._base_manager.using(using)
         items = items.filter(KeyIn("pk", keys)).order_by()
@@ -109,7 +109,7 @@ class Words(FieldFeature):
             texts += self._texts(position, items.values_list("pk", lookup, *self._language_paths))
         return sorted(texts)
 
-    def unsaved_texts(self, recommender: "Recommender", obj: Model) -> list[Text]:
+    def unsaved_texts(self, recommender: Recommender, obj: Model) -> list[Text]:
         """What `texts` would give if `obj` were saved, under the key `None`."""
         language = [follow(obj, path) for path in self._language_paths]
         values = self.unsaved_values(obj)

@@ -28,7 +28,7 @@ def copy_lists(apps: Any, schema_editor: Any) -> None:
             names = [types.values_list("app_label", "model").get(pk=pk) for pk in pair]
             found: list[Any] = [installed.get_model(*name) for name in names]
             address = [list_id(found[0], ""), target_id(found[1])]
-        except (LookupError, ImproperlyConfigured, types.model.DoesNotExist):
+        except LookupError, ImproperlyConfigured, types.model.DoesNotExist:
             continue  # Nothing can read the lists of a model that is gone.
         with connection.cursor() as cursor:
             cursor.execute(statement, [*address, b"", *pair])

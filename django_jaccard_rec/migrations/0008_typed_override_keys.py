@@ -25,7 +25,7 @@ def _typed(content_type: Any, text: str) -> tuple[Any, Any]:
         model: Any = installed.get_model(content_type.app_label, content_type.model)
         kind = key_kind(model)
         return kind, kind.parse(text)
-    except (LookupError, ImproperlyConfigured, ValueError):
+    except LookupError, ImproperlyConfigured, ValueError:
         return TEXT, text  # Its model is gone, or has another key by now. `move_links` mends that.
 
 

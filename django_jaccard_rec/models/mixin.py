@@ -8,6 +8,9 @@ from django.db import models
 from django_jaccard_rec.db.keys import key_kind
 from django_jaccard_rec.models.relations import FavouritesRelation, TagsRelation
 
+# Lazy, since the shortcuts import the models.
+lazy from django_jaccard_rec.shortcuts import related_items
+
 
 class RecommendableMixin(models.Model):
     """Adds tags, favourites and related items to a model, and no column to its table."""
@@ -20,9 +23,6 @@ class RecommendableMixin(models.Model):
 
     def related_items(self, **options: Any) -> list[Any]:
         """Takes the options of `shortcuts.related_items`."""
-        # The shortcuts import the models.
-        from django_jaccard_rec.shortcuts import related_items
-
         return related_items(self, **options)
 
     async def arelated_items(self, **options: Any) -> list[Any]:

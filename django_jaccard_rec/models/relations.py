@@ -1,7 +1,7 @@
 """The mixin's `tags` and `favourites`: relations that need no column on the site's model."""
 
 import sys
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 from asgiref.sync import sync_to_async
 from django.contrib.contenttypes.fields import GenericRelation
@@ -17,12 +17,13 @@ from django_jaccard_rec.models.links import Favourite, LinkType, TaggedItem
 from django_jaccard_rec.models.managers import FavouriteManager
 from django_jaccard_rec.models.tags import Tag
 
-if TYPE_CHECKING:
-    from django_jaccard_rec.tags.manager import TagManager
+# Lazy, since these import the models.
+lazy from django_jaccard_rec.forms import TagField, save_tags
+lazy from django_jaccard_rec.tags import most_common, tags_of
 
 
 class FavouritesDescriptor:
-    def __init__(self, field: "LinkRelation") -> None:
+    def __init__(self, field: LinkRelation) -> None:
         self.field = field
 
     def __get__(self, instance: models.Model | None, owner: Any = None) -> Any:
@@ -35,29 +36,20 @@ class FavouritesDescriptor:
 class TagsDescriptor:
     """A `TagManager` on an object, and the model's tag counts on its class."""
 
-    def __init__(self, field: "LinkRelation") -> None:
+    def __init__(self, field: LinkRelation) -> None:
         self.field = field
 
     def __get__(self, instance: models.Model | None, owner: Any = None) -> Any:
-        return self if instance is None else _tags_of(instance)
+        return self if instance is None else tags_of(instance)
 
     def __set__(self, instance: models.Model, value: Any) -> NoReturn:
         raise TypeError("Tags cannot be assigned. Save the object, then call tags.set([...]).")
 
     def most_common(self, **options: Any) -> list[Tag]:
-        from django_jaccard_rec.tags import most_common
-
         return most_common(self.field.model, **options)
 
     async def amost_common(self, **options: Any) -> list[Tag]:
         return await sync_to_async(self.most_common)(**options)
-
-
-def _tags_of(instance: models.Model) -> "TagManager":
-    # The tags package imports the models.
-    from django_jaccard_rec.tags import tags_of
-
-    return tags_of(instance)
 
 
 class LinkRelation(GenericRelation):
@@ -129,14 +121,10 @@ class TagsRelation(LinkRelation):
         return [*super().get_path_info(), *tag.get_path_info(filtered_relation)]
 
     def formfield(self, **kwargs: Any) -> Any:
-        from django_jaccard_rec.forms import TagField
-
         return models.Field.formfield(self, **{"form_class": TagField, **kwargs})
 
     def value_from_object(self, obj: models.Model) -> Any:
-        return _tags_of(obj).names()
+        return tags_of(obj).names()
 
     def save_form_data(self, instance: models.Model, data: Any) -> None:
-        from django_jaccard_rec.forms import save_tags
-
         save_tags(instance, data)

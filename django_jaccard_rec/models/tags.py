@@ -22,7 +22,7 @@ from django_jaccard_rec.text.tag_names import MAX_FOLDED_LENGTH, clean_name
 class TagQuerySet(models.QuerySet[Any]):
     """Keeps `folded` and `slug` right in the writes that do not call `save()`."""
 
-    def by_slug(self, slugs: Iterable[str]) -> dict[str, "Tag"]:
+    def by_slug(self, slugs: Iterable[str]) -> dict[str, Tag]:
         """Return the tag that each of `slugs` leads to, leaving out those that lead nowhere."""
         wanted = storable(slugs)
         found: dict[str, Any] = (

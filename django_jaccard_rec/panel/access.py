@@ -37,7 +37,7 @@ class ModelAccess(ABC):
         self.request, self.model = request, model
 
     @abstractmethod
-    def to(self, model: type[Model]) -> "ModelAccess":
+    def to(self, model: type[Model]) -> ModelAccess:
         """The same request's view of another model."""
 
     @abstractmethod

@@ -19,7 +19,7 @@ class Source(StrEnum):
 
 
 # Keys, best first, each with its source and score. A score of 0 means that it has none.
-Ranking = dict[Key, tuple[Source, float]]
+type Ranking = dict[Key, tuple[Source, float]]
 
 
 def with_score(item: Any, source: Source, score: float) -> Any:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from django.db.models import Case, Model, Q, QuerySet, When
 from django.http import HttpRequest
@@ -28,7 +28,7 @@ class CurrentPage:
     objects: Sequence[Any] = ()
 
 
-Within: TypeAlias = Model | CurrentPage | None
+type Within = Model | CurrentPage | None
 
 
 def keep_within(reader: Reader, draft: Draft, within: Within) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model, QuerySet
@@ -85,10 +85,9 @@ class PlainRecommender(Recommender):
     refill = False
 
 
-_Declared = TypeVar("_Declared", bound=type[Recommender])
-
-
-def register(*models: type[Model], name: str = "") -> Callable[[_Declared], _Declared]:
+def register[Declared: type[Recommender]](
+    *models: type[Model], name: str = ""
+) -> Callable[[Declared], Declared]:
     """A class decorator that makes a recommender serve the given `models`, each on its own.
 
     `name` declares a further list beside a model's main one, such as "bought".
@@ -100,7 +99,7 @@ def register(*models: type[Model], name: str = "") -> Callable[[_Declared], _Dec
             f"A list's name has up to {MAX_NAME_LENGTH} letters, digits, - and _, unlike {name!r}."
         )
 
-    def decorate(declared: _Declared) -> _Declared:
+    def decorate(declared: Declared) -> Declared:
         if not issubclass(declared, Recommender):
             raise ImproperlyConfigured(f"{declared.__name__} must subclass Recommender.")
         for model in models:

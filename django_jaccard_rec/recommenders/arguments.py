@@ -83,7 +83,7 @@ def parse_key(model: type[Model], text: str) -> Key | None:
         key = kind.parse(text)
         kind.pack([key])
         text.encode()
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         return None
     return None if "\x00" in text or len(text) > MAX_KEY_LENGTH else key
 

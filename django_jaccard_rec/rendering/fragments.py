@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString
 from django_jaccard_rec.recommenders.visibility import as_reader
 
 # Stands for `user=` left out, since `None` asks for an anonymous reader.
-REQUESTS_USER: Any = object()
+REQUESTS_USER = sentinel("REQUESTS_USER")
 
 
 @dataclass(frozen=True)

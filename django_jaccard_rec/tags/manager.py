@@ -15,7 +15,7 @@ from django_jaccard_rec.tracking.changes import record_change
 from django_jaccard_rec.writing.links import insert_links, keep_tags, missing_item, storable_key
 
 
-def tags_of(obj: Model) -> "TagManager":
+def tags_of(obj: Model) -> TagManager:
     """The manager that the mixin offers as `obj.tags`, for `obj` of any model."""
     if not isinstance(obj, Model):
         raise TypeError(f"Expected a model instance, got {obj!r}.")

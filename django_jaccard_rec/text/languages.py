@@ -49,7 +49,7 @@ def language_of(word: str, declared: str) -> str:
     return "en" if declared in _NOT_IN_LATIN else declared
 
 
-def stemmer_for(code: str) -> "Stemmer.Stemmer | None":
+def stemmer_for(code: str) -> Stemmer.Stemmer | None:
     """A new Snowball stemmer, if there is one. Threads cannot share it."""
     try:
         return Stemmer.Stemmer(code, 0) if code.isascii() and len(code) == 2 else None

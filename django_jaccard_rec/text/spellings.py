@@ -75,7 +75,7 @@ def spellings_in(chunk: str, language: str | None) -> list[str]:
 
 def _pairs(run: str) -> list[str]:
     """Where no spaces show the words, every two neighbouring characters stand for one."""
-    pairs = list(map(add, run, run[1:])) or [run]
+    pairs = list(map(add, run, run[1:], strict=False)) or [run]
     spaced = [GAP] * (2 * len(pairs) + 1)
     spaced[1::2] = pairs
     return spaced

@@ -6,6 +6,7 @@ before it read the data. So no change is lost, and nobody waits for a row that a
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
+from itertools import batched
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -13,7 +14,6 @@ from django.db import connections, router, transaction
 from django.db.models import Model, QuerySet
 from django.utils import timezone
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import Key, all_rows, key_kind, root_model, type_id
 from django_jaccard_rec.db.queues import can_delete_freely, delete_unlocked
@@ -66,7 +66,7 @@ def record_unseen_writes() -> None:
         record_any_change()
 
 
-def record_changes(changed: Mapping["Recommender", Collection[Key]]) -> None:
+def record_changes(changed: Mapping[Recommender, Collection[Key]]) -> None:
     """Note each recommender's changed keys, among which may be `ANY_ITEM`."""
     texts = {each: _texts(each.model, keys) for each, keys in changed.items() if keys}
     if not texts:
@@ -84,7 +84,7 @@ def record_changes(changed: Mapping["Recommender", Collection[Key]]) -> None:
             older: list[Any] = [
                 {"model_id": [m], "name": [name], "key": keys} for m, name, keys in groups
             ]
-            for some in chunks(older, _VALUES_PER_QUERY // (MOST_KEYS + 2)):
+            for some in batched(older, _VALUES_PER_QUERY // (MOST_KEYS + 2)):
                 delete_unlocked(Change, some, using)
         insert_rows(Change, ["model", "name", "key", "created"], rows, using=using)
         for each in texts:
@@ -97,16 +97,16 @@ def _texts(model: type[Model], keys: Collection[Key]) -> list[str]:
     # The site's save must not fail for an odd key.
     try:
         texts = {str(key_kind(model).parse(key)) for key in keys}
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         return [ANY_ITEM]
     return sorted(texts) if max(map(len, texts)) <= MAX_KEY_LENGTH else [ANY_ITEM]
 
 
-def waiting(recommender: "Recommender") -> QuerySet[Change]:
+def waiting(recommender: Recommender) -> QuerySet[Change]:
     return all_rows(Change).filter(model=type_id(recommender.model), name=recommender.name)
 
 
-def read_changes(recommender: "Recommender", before: datetime | None = None) -> Changes:
+def read_changes(recommender: Recommender, before: datetime | None = None) -> Changes:
     """What waits now, or has since `before`. Call it before reading the data."""
     rows = waiting(recommender).filter(**{"created__lt": before} if before else {})
     texts = dict(rows.values_list("pk", "key"))
@@ -123,11 +123,11 @@ def clear_changes(ids: Collection[int], using: str) -> None:
     """Forget changes that a run has dealt with. One that a writer is replacing is left to it."""
     _loads.clear()
     with transaction.atomic(using=using, savepoint=False):
-        for chunk in chunks(ids, _VALUES_PER_QUERY):
+        for chunk in batched(ids, _VALUES_PER_QUERY):
             delete_unlocked(Change, [{"id": chunk}], using)
 
 
-def recommenders_sharing(model: type[Model]) -> list["Recommender"]:
+def recommenders_sharing(model: type[Model]) -> list[Recommender]:
     """Those of the model, its parents, its children and its proxies."""
     return [each for each in recommenders.values() if share_rows(model, each.model)]
 

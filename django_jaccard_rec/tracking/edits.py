@@ -23,7 +23,7 @@ Fields = frozenset[Any]
 
 # Values of other types count as altered, since their == may mean anything.
 _PLAIN = (NoneType, str, bytes, int, float, Decimal, date, time, timedelta, UUID, list, dict)
-_UNKNOWN = object()
+_UNKNOWN = sentinel("_UNKNOWN")
 
 
 def stored_in(field: Any) -> Fields:

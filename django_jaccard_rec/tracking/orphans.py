@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import batched
 from typing import Any
 
 from django.apps import apps
@@ -12,7 +13,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.models import Model, QuerySet
 from django.db.models.signals import pre_save
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.deletions import Listener, Rows, on_delete
 from django_jaccard_rec.db.joins import keys_without_item
 from django_jaccard_rec.db.keys import (
@@ -87,7 +87,7 @@ def _before_creation(instance: Model, raw: bool, using: str, **kwargs: Any) -> N
         return
     try:
         model, key = instance._meta.model, key_of(instance)
-    except (ImproperlyConfigured, AttributeError, TypeError, ValueError):
+    except ImproperlyConfigured, AttributeError, TypeError, ValueError:
         return  # For the checks, or the save itself, to report.
     prepare_to_write(model, using)
     if is_referred_to(model, key):
@@ -100,7 +100,7 @@ def sweep(model: type[Model], keys: Iterable[Key] | None = None) -> None:
     if keys is None and (problem := old_keys_problem(root)):
         logger.warning(problem)
     suspects = _suspects(root) if keys is None else set(map(key_kind(root).parse, keys))
-    for chunk in chunks(sorted(suspects), _KEYS_PER_TRANSACTION):
+    for chunk in batched(sorted(suspects), _KEYS_PER_TRANSACTION):
         if gone := missing_keys(root, chunk):
             _remove_references(root, gone)
 

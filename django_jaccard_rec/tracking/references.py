@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import batched
 from typing import Any, NamedTuple
 
 from django.contrib.contenttypes.models import ContentType
 from django.db import connections, router
 from django.db.models import Model, QuerySet
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import (
     KINDS,
     Key,
@@ -118,7 +118,7 @@ def move_links(model: type[Model], new_keys: Mapping[Key, Key | None]) -> int:
         for reference, kind in _with_old_keys(model):
             table, old, new = all_rows(reference.table), *map(reference.column, (kind, new_kind))
             found = reference.rows_with(model, kind).values_list("pk", old)
-            for ids in chunks([pk for pk, key in found if str(key) in targets], _ROWS_PER_QUERY):
+            for ids in batched([pk for pk, key in found if str(key) in targets], _ROWS_PER_QUERY):
                 rows = list(table.filter(KeyIn("pk", ids)))
                 for row in rows:
                     vars(row).update({new: targets[str(getattr(row, old))], old: None})

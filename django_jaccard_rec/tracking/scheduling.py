@@ -13,7 +13,7 @@ from django.utils.module_loading import import_string
 if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
 
-# By name, as a queue knows it: it needs packages that only sites which opt in have.
+# By name, as a queue knows it: declaring it needs a backend that only some sites set up.
 _TASK = "django_jaccard_rec.contrib.tasks.refresh_changed"
 
 
@@ -28,8 +28,6 @@ def task_problem() -> str | None:
         return f"must be a whole number of seconds, 1 or more, not {delay!r}"
     try:
         can_defer = import_string(_TASK).get_backend().supports_defer
-    except ImportError:
-        return "needs Django 6.0 or later, or the django-tasks package"
     except Exception as error:  # Declaring the task validates it against the TASKS setting.
         return f"needs a default task backend with a default queue ({error})"
     if not can_defer:
@@ -43,7 +41,7 @@ def refresh_on_commit(label: str, using: str) -> None:
         transaction.on_commit(lambda: _enqueue(label, refresh_delay()), using=using, robust=True)
 
 
-def enqueue_refresh(recommender: "Recommender", delay: int) -> None:
+def enqueue_refresh(recommender: Recommender, delay: int) -> None:
     """Have a task start once `delay` seconds are over, unless one with that delay is due."""
     _enqueue(recommender.label, delay)
 

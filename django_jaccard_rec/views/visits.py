@@ -56,7 +56,7 @@ def visit_list(request: HttpRequest) -> HttpResponse:
     try:
         options = options_signer().unsign_object(request.GET.get("list", ""))
         model = recommender_for(options["model"], options["name"]).model
-    except (signing.BadSignature, NotRegistered):
+    except signing.BadSignature, NotRegistered:
         raise Http404("No such list.") from None
     keys = (parse_key(model, text) for text in request.POST.getlist("key")[-_HISTORY_LENGTH:])
     history = [key for key in keys if key is not None]

@@ -16,7 +16,7 @@ from django_jaccard_rec.models import Visit
 from django_jaccard_rec.writing.links import Batch, import_links, storable_key, stored_time
 
 # The item's key, then the visit's number, the time if it is not now, and the token.
-_View = tuple[Key, tuple[int, datetime | None, int | None]]
+type _View = tuple[Key, tuple[int, datetime | None, int | None]]
 
 
 def record_visit(visit: str, obj: Model) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import repeat
+from itertools import batched, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -13,7 +13,6 @@ from django.db import connections, router
 from django.db.models import Model
 from django.utils import timezone
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import (
     UNIQUE_ID,
@@ -32,7 +31,7 @@ from django_jaccard_rec.tracking.changes import ANY_ITEM, record_change
 from django_jaccard_rec.tracking.orphans import clean_up_after
 
 # (item key, tag or user) by the item's model.
-Batch = dict[type[Model], list[tuple[Key, Any]]]
+type Batch = dict[type[Model], list[tuple[Key, Any]]]
 
 _PAIRS_PER_BATCH = 50_000
 
@@ -135,7 +134,7 @@ def import_links(
 def _batches(pairs: Iterable[tuple[Model, Any]]) -> Iterator[Batch]:
     checked: set[object] = set()
     keyed = ((item._meta.model, storable_key(item, checked), other) for item, other in pairs)
-    for chunk in chunks(keyed, _PAIRS_PER_BATCH):
+    for chunk in batched(keyed, _PAIRS_PER_BATCH):
         batch: Batch = defaultdict(list)
         for model, key, other in chunk:
             batch[model].append((key, other))

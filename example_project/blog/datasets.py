@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TypeVar
 
 from django.utils import timezone
 
@@ -28,7 +27,6 @@ _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{10}$")
 Row = dict[str, str]
 FavouriteRow = tuple[str, int, datetime | None]
 VisitRow = tuple[str, int, datetime]
-Parsed = TypeVar("Parsed")
 
 
 class DatasetError(Exception):
@@ -113,7 +111,7 @@ def _refuse_signs_of_drafts(row: Row) -> None:
             )
 
 
-def _read(
+def _read[Parsed](
     path: Path, required: list[str], optional: list[str], parse: Callable[[Row], Parsed]
 ) -> Iterator[Parsed]:
     csv.field_size_limit(MAX_CELL_LENGTH)

@@ -33,7 +33,7 @@ def _one_new(site, options):
     contenders = [partial(full_run, site, options), refresh]
     in_turn(contenders, 1)  # Compiles the kernels.
     full, changed = in_turn(contenders, options.rounds)
-    return full, changed, *map(times, changed, full)
+    return full, changed, *map(times, changed, full, strict=False)
 
 
 def publish():

@@ -119,5 +119,5 @@ def drift():
             recomputer.run(full=False)
         partial = lists()
         recomputer.run()
-        rows.append([f"{share:.0%}", *map(kept, partial, lists())])
+        rows.append([f"{share:.0%}", *map(kept, partial, lists(), strict=False)])
     return rows

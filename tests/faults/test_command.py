@@ -64,6 +64,12 @@ def test_with_nothing_changed_neither_numpy_nor_numba_is_imported(site):
     assert imports("--changed") == ("sandbox.Item: nothing has changed\n", set())
 
 
+def test_a_new_process_loads_what_the_last_one_kept(site):
+    site.call("tests.faults.keeping.loads_in_a_run", changed=False)
+
+    assert site.call("tests.faults.keeping.loads_in_a_run", changed=True) == [True]
+
+
 def test_sqlite_may_be_named_by_a_uri(tmp_path):
     site = Site(f"sqlite:///file:{tmp_path}/site.sqlite3%3Fmode=rwc")
     script = (

@@ -1,11 +1,10 @@
 from datetime import timedelta
-from importlib import import_module
 
-import django
 import pytest
 from django.core.cache import cache
 from django.core.checks import run_checks
 from django.db import transaction
+from django.tasks import task_backends
 from django.utils import timezone
 
 from django_jaccard_rec.db.keys import type_id
@@ -15,9 +14,8 @@ from tests.factories import PostFactory, ProductFactory
 from tests.sandbox.site import Site
 from tests.testapp.models import Post
 
-PACKAGE = "django.tasks" if django.VERSION >= (6, 0) else "django_tasks"
-DUMMY = f"{PACKAGE}.backends.dummy.DummyBackend"
-IMMEDIATE = f"{PACKAGE}.backends.immediate.ImmediateBackend"
+DUMMY = "django.tasks.backends.dummy.DummyBackend"
+IMMEDIATE = "django.tasks.backends.immediate.ImmediateBackend"
 
 
 @pytest.fixture
@@ -25,7 +23,7 @@ def queue(settings, transactional_db):
     settings.TASKS = {"default": {"BACKEND": DUMMY}}
     settings.JACCARD_REC_REFRESH_DELAY = 600
     cache.clear()
-    return import_module(PACKAGE).task_backends["default"].results
+    return task_backends["default"].results
 
 
 def work(result):
@@ -92,7 +90,7 @@ def test_a_failure_to_enqueue_spares_the_save_and_the_next_change_tries_again(qu
     PostFactory()
 
     assert Post.objects.count() == 3
-    assert len(import_module(PACKAGE).task_backends["default"].results) == 1
+    assert len(task_backends["default"].results) == 1
 
 
 @pytest.mark.parametrize(

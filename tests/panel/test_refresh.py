@@ -1,11 +1,11 @@
 import subprocess
 import threading
 import time
-from importlib import import_module
 
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.tasks import task_backends
 from playwright.sync_api import expect
 
 from django_jaccard_rec.db.keys import type_id
@@ -15,7 +15,7 @@ from django_jaccard_rec.panel import refresh
 from django_jaccard_rec.registry import recommender_for
 from django_jaccard_rec.shortcuts import related_items
 from tests.admin.pages import INDEX, parse, press, scores_url, texts
-from tests.faults.test_tasks import DUMMY, PACKAGE
+from tests.faults.test_tasks import DUMMY
 from tests.reading.helpers import tagged
 from tests.testapp.models import Post
 
@@ -30,7 +30,7 @@ def pair(transactional_db):
 def queue(pair, settings):
     settings.TASKS = {"default": {"BACKEND": DUMMY}}
     settings.JACCARD_REC_REFRESH_DELAY = 600
-    return import_module(PACKAGE).task_backends["default"].results
+    return task_backends["default"].results
 
 
 def early(queue):

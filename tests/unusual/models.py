@@ -29,7 +29,7 @@ class Album(models.Model):
 
 
 class Song(RecommendableMixin):
-    album = models.ForeignKey(Album, getattr(models, "DB_CASCADE", models.CASCADE))
+    album = models.ForeignKey(Album, models.DB_CASCADE)
 
 
 class CollatedField(models.CharField):

@@ -4,7 +4,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.core.management.base import SystemCheckError
-from django.db import connections, models
+from django.db import connections
 from django.test.utils import CaptureQueriesContext
 
 from django_jaccard_rec.checks.databases import check_databases
@@ -59,7 +59,6 @@ def test_users_favourite_dismiss_and_leave(make):
     assert not Favourite.objects.exists()
 
 
-@pytest.mark.skipif(not hasattr(models, "DB_CASCADE"), reason="New in Django 6.1.")
 def test_a_database_cascade_leaves_orphans_for_the_sweep():
     album = Album.objects.create()
     direct, cascaded = (Song.objects.create(album=album) for _ in range(2))

@@ -20,7 +20,7 @@ LOG_ACTION = "jaccard_rec.override"
 
 
 class WagtailAccess(ModelAccess):
-    def to(self, model: type[Model]) -> "WagtailAccess":
+    def to(self, model: type[Model]) -> WagtailAccess:
         return WagtailAccess(self.request, model)
 
     def link(self, obj: Any) -> Link:

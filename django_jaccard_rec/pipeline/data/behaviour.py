@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
-from itertools import chain
+from itertools import batched, chain
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import router
 from django.db.models import F, IntegerField, Model, QuerySet
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.columns import Milliseconds, columns_as_text, in_key_ranges, read_each
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
@@ -32,7 +31,7 @@ class Events(NamedTuple):
     times: Array  # In milliseconds, or 0.
     sequence: Array
 
-    def keep(self, wanted: Array) -> "Events":
+    def keep(self, wanted: Array) -> Events:
         return self if wanted.all() else Events(*(column[wanted] for column in self))
 
 
@@ -136,7 +135,7 @@ class _Reader:
 
     def _parts(self, rows: QuerySet[Any], whole: Relation) -> Iterator[QuerySet[Any]]:
         if len(self._unread) < len(self._items):
-            for keys in chunks(self._unread, ITEMS_PER_QUERY):
+            for keys in batched(self._unread, ITEMS_PER_QUERY):
                 yield rows.filter(KeyIn("item_key", keys))
         elif rows[ROWS_PER_QUERY:].exists():
             every = whole.rows.using(rows.db)

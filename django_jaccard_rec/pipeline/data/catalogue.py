@@ -40,7 +40,7 @@ class Catalogue:
         self.columns = list(map(make_column, recommender.features))
 
     @classmethod
-    def read(cls, recommender: Recommender, membership: Membership | None = None) -> "Catalogue":
+    def read(cls, recommender: Recommender, membership: Membership | None = None) -> Catalogue:
         catalogue = cls(recommender)
         catalogue.update(membership or read_membership(recommender))
         return catalogue

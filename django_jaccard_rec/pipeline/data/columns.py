@@ -1,14 +1,13 @@
 """Each item's terms, feature by feature, read once and then kept up to date item by item."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import batched, chain
 from typing import NamedTuple
 
 import numpy as np
 from django.db import router
 from django.db.models import Model
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import Key
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
@@ -70,7 +69,7 @@ class Column:
     def hashes(self) -> Array:
         return self.sets.sums(self.vocabulary.codes())
 
-    def below(self, upper: "Column") -> Sets:
+    def below(self, upper: Column) -> Sets:
         """The terms of another column's items and then of these, numbered alike."""
         numbers = Vocabulary(upper.vocabulary).numbers(self.vocabulary)
         return Sets.stacked([upper.sets, Sets(self.sets.starts, numbers[self.sets.members])])
@@ -90,7 +89,7 @@ def update_columns(columns: Sequence[Column | TextColumn], update: Update) -> No
             recommender, using
         ):
             sources[column] = using
-    for batch in chunks(update.unread, ITEMS_PER_QUERY):
+    for batch in batched(update.unread, ITEMS_PER_QUERY):
         for column, using in sources.items():
             column.read(recommender, batch, using, update.items)
         update.advance(len(batch))

@@ -64,7 +64,7 @@ class TextColumn:
     def hashes(self) -> Array:
         return self._hashes
 
-    def below(self, upper: "TextColumn") -> Texts:
+    def below(self, upper: TextColumn) -> Texts:
         """The texts of another column's items and then of these, with stems numbered alike."""
         theirs, own = upper.terms(), self.terms()
         codes = np.concatenate([upper.lexicon.codes, self.lexicon.codes])

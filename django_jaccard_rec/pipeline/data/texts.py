@@ -157,7 +157,8 @@ class Lexicon:
 
     def _add_words(self, spellings: list[str], languages: list[int]) -> None:
         spellings = [word if len(word) <= LONGEST_WORD else GAP for word in spellings]
-        found = list(map(Stems.of, map(self._languages.__getitem__, languages), spellings))
+        stemmers = map(self._languages.__getitem__, languages)
+        found = list(map(Stems.of, stemmers, spellings, strict=True))
         stems = np.array([STOP if word else BREAK for word in spellings], np.int32)
         numbers, _ = self._stem_numbers.number(codes_of(list(filter(None, found))))
         stems[np.fromiter(map(bool, found), bool)] = numbers

@@ -7,7 +7,7 @@ from django_jaccard_rec.pipeline.evaluation.trial import FEWEST_CASES, FEWEST_HE
 from django_jaccard_rec.pipeline.evaluation.tuning import tune
 from django_jaccard_rec.scoring import Scoring
 
-Report = dict[str, Any]
+type Report = dict[str, Any]
 
 _ROW = "{recall:>7.3f} ± {recall_error:.3f}{ndcg:>10.3f}{coverage:>10.1%}{popularity_bias:>17.2f}"
 

@@ -68,7 +68,7 @@ class Trial(ABC):
         return wanted.row_count < FEWEST_CASES or len(wanted.members) < FEWEST_HELD_BACK
 
     @abstractmethod
-    def for_tuning(self) -> tuple["Trial", "Trial"]:
+    def for_tuning(self) -> tuple[Trial, Trial]:
         """One trial to choose constants on, and one with other answers to report them on."""
 
     @abstractmethod

@@ -6,7 +6,7 @@ from typing import Any
 
 from django_jaccard_rec.scoring import Scoring
 
-Choices = dict[str, tuple[float, ...]]
+type Choices = dict[str, tuple[float, ...]]
 
 _TERMS: Choices = {
     "tag_boost": (1.0, 2.0, 4.0),

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+lazy from tqdm import tqdm  # Slow to import, and of no use to cron.
+
 
 class Stage:
     """`record` is what the run stores of it."""
@@ -44,7 +46,5 @@ class Progress:
         if not (self._stream and self._stream.isatty()):
             yield lambda count: None
             return
-        from tqdm import tqdm  # Slow to import, and of no use to cron.
-
         with tqdm(desc=f"  {name}", total=count, file=self._stream, leave=False, unit="") as bar:
             yield bar.update

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from itertools import batched
 
 from django.contrib.auth import get_user_model
 from django.utils import timezone
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.keys import missing_keys, type_id
 from django_jaccard_rec.models import Run
 from django_jaccard_rec.pipeline.data.membership import (
@@ -20,10 +19,11 @@ from django_jaccard_rec.pipeline.runs.records import admitted, baseline, runs_of
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.tracking.changes import clear_changes, read_changes, waiting
 from django_jaccard_rec.visits import expire_visits
-
-if TYPE_CHECKING:
-    from django_jaccard_rec.pipeline.runs.state import Kept
-    from django_jaccard_rec.pipeline.storage.kept_files import KeptFiles
+lazy from django_jaccard_rec.pipeline.runs.job import Job
+lazy from django_jaccard_rec.pipeline.runs.preparation import prepare, prepare_shard
+lazy from django_jaccard_rec.pipeline.runs.stages import perform
+lazy from django_jaccard_rec.pipeline.runs.state import Kept
+lazy from django_jaccard_rec.pipeline.storage.kept_files import KeptFiles
 
 LONG_WAIT = 3600.0
 _SHORT_WAIT = 0.5
@@ -112,11 +112,6 @@ class Recomputer:
         return run
 
     def _work(self, run: Run, on_prepared: Callable[[], None]) -> None:
-        from django_jaccard_rec.pipeline.runs.job import Job
-        from django_jaccard_rec.pipeline.runs.preparation import prepare, prepare_shard
-        from django_jaccard_rec.pipeline.runs.stages import perform
-        from django_jaccard_rec.pipeline.storage.kept_files import KeptFiles
-
         expire_visits()
         previous = [] if run.full else baseline(self.recommender, run.declaration, before=run)
         run.full = not previous
@@ -145,11 +140,11 @@ class Recomputer:
             self._kept = (run.pk, state.kept())
         elif run.shards == 1:
             files.save(_version(run), state.kept())
-        for ids in chunks(changes.ids, _CHANGES_PER_DELETE):
+        for ids in batched(changes.ids, _CHANGES_PER_DELETE):
             with job.writer.transaction():
                 clear_changes(ids, job.writer.using)
 
-    def _take_kept(self, last: Run | None, files: "KeptFiles") -> "Kept | None":
+    def _take_kept(self, last: Run | None, files: KeptFiles) -> Kept | None:
         """Given up until the run succeeds, since a failure leaves it half updated."""
         kept, self._kept = self._kept, None
         if kept and last and kept[0] == last.pk:

@@ -6,12 +6,12 @@ Unlike a pickle, it can only make instances of this app's engine and pipeline, a
 import json
 import mmap
 import struct
-import sys
 import zlib
 from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 from uuid import UUID
@@ -167,7 +167,7 @@ def _members(made: list[Any], encoded: list[Any]) -> list[Any]:
 
 
 def _own_class(module: str, name: str) -> Any:
-    found = getattr(sys.modules.get(module), name, None)
+    found = getattr(import_module(module), name, None) if module.startswith(_OWN_MODULES) else None
     if not (isinstance(found, type) and found.__module__.startswith(_OWN_MODULES)):
         raise ValueError(f"{module}.{name} is not one of this app's classes.")
     return found
@@ -181,7 +181,7 @@ def _padding(flat: Array) -> int:
     return -len(flat) % _ALIGNMENT
 
 
-def _plain_type(name: str) -> "np.dtype[Any]":
+def _plain_type(name: str) -> np.dtype[Any]:
     if np.dtype(name).hasobject:
         raise ValueError("An array of objects would be one of addresses.")
     return np.dtype(name)

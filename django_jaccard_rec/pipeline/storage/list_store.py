@@ -1,7 +1,7 @@
 """The stored lists of one kind: what is there, and replacing those that differ."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import batched, compress
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -9,7 +9,6 @@ import numpy as np
 from django.db import router
 from django.db.models import Model
 
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.keys import Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
@@ -81,8 +80,8 @@ class ListTable:
             insert_rows(StoredList, _COLUMNS, packed.rows, using=self._rows.db)
 
     def remove(self, owners: list[Key], writer: Writer) -> None:
-        for texts in chunks(map(str, owners), ROWS_PER_WRITE):
-            self.write(Packed([], texts), writer)
+        for texts in batched(map(str, owners), ROWS_PER_WRITE):
+            self.write(Packed([], list(texts)), writer)
 
 
 class ListStore:
@@ -143,7 +142,7 @@ class ListStore:
         scores = _lines(lists.scores.astype("<f8", copy=False), lengths)
         if lists.shares.size:
             shares = _lines(lists.shares.astype("<u2", copy=False), lengths)
-            scores = list(map(bytes.__add__, scores, shares))
+            scores = list(map(bytes.__add__, scores, shares, strict=True))
         noted = compress(evidence, differ.tolist()) if evidence else [b""] * len(texts)
         keys = self._pack_keys(lists.rows, lengths)
         rows = zip(texts, current.tolist(), digests.tolist(), keys, scores, noted, strict=True)

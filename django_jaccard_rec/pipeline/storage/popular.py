@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cache, partial
-from itertools import chain
+from itertools import batched, chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,6 @@ from django.db.models import Value
 from django.utils import timezone
 
 from django_jaccard_rec.db.aggregates import by_key
-from django_jaccard_rec.db.batches import chunks
 from django_jaccard_rec.db.bulk import insert_rows
 from django_jaccard_rec.db.columns import Milliseconds
 from django_jaccard_rec.db.keys import KeyIn, all_rows, key_kind, type_id
@@ -25,7 +24,7 @@ from django_jaccard_rec.pipeline.storage.writer import Writer
 from django_jaccard_rec.recommenders import Recommender
 
 _COLUMNS = ["days", "fans", "score", "backed_at"]
-Row = tuple[Any, ...]  # The item's key, and then those.
+type Row = tuple[Any, ...]  # The item's key, and then those.
 
 
 def popular_rows(catalogue: Catalogue, spaces: Spaces, using: str) -> Iterator[Row]:
@@ -54,7 +53,7 @@ def _rows(catalogue: Catalogue, spaces: Spaces, now: datetime, stamp: int) -> It
 def _batches(writes: Iterable[tuple[int, Any]], switched: set[int]) -> Iterator[list[Any]]:
     """Readers take any window that has a row, so one that comes or goes is written at once."""
     for days, some in by_key(writes).items():
-        yield from [some] if days in switched else chunks(some, ROWS_PER_WRITE)
+        yield from [some] if days in switched else batched(some, ROWS_PER_WRITE)
 
 
 def store_popular(recommender: Recommender, rows: list[Row], writer: Writer) -> None:
