@@ -16,6 +16,7 @@ from django.db import models, router
 Key = Any  # int, UUID or str, by the model's KeyKind
 
 _MANY_KEYS = 10
+_KEYS_WORTH_COUNTING = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +163,9 @@ def all_rows(model: type[models.Model]) -> models.QuerySet[Any]:
 
 
 def missing_keys(model: type[models.Model], keys: Collection[Key]) -> set[Key]:
-    return set(keys).difference(
-        all_rows(model).filter(KeyIn("pk", keys)).values_list("pk", flat=True)
-    )
+    rows = all_rows(model).filter(KeyIn("pk", keys))
+    # Mostly none is missing, and counting is quicker. But a collation may match other text.
+    is_worth_counting = len(keys) > _KEYS_WORTH_COUNTING and key_kind(model) is not TEXT
+    if is_worth_counting and rows.count() == len(keys):
+        return set()
+    return set(keys).difference(rows.values_list("pk", flat=True))

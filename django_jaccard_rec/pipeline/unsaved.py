@@ -49,8 +49,8 @@ def _catalogue_of(obj: Model, tags: Sequence[str], saved: Catalogue) -> Catalogu
     own.groups = np.array([saved.group_labels.get(str(group), 0) - 1], np.int32)
     if group in (None, ""):
         # An edited item is still the same thing as its variants.
-        row = saved.items.row_of.get(obj.pk)
-        own.groups[0] = NOBODY if row is None else saved.groups[row]
+        keys = saved.items.keys
+        own.groups[0] = saved.groups[keys.index(obj.pk)] if obj.pk in keys else NOBODY
     if recommender.date_field:
         own.dates = np.array([days(follow(obj, recommender.date_field))], float)
     for column in own.columns:

@@ -60,7 +60,10 @@ class Catalogue:
         unread[moved[moved != NOBODY]] = False
 
         self.items, self.partition_names = items, membership.partition_names
-        self.partitions = self.partition_labels.numbers(membership.partitions or [()] * len(items))
+        if membership.partitions or not items:
+            self.partitions = self.partition_labels.numbers(membership.partitions)
+        else:
+            self.partitions = np.full(len(items), self.partition_labels[()], np.int32)
         self.groups = np.full(len(items), NOBODY, np.int32)
         if membership.groups:
             self.group_labels = Vocabulary({None: 0})

@@ -39,12 +39,12 @@ class Column:
         self.feature = feature
         self.vocabulary = Vocabulary() if vocabulary is None else vocabulary
         self.sets = Sets.empty(0)
+        self._moved = np.empty(0, np.int32)
         self._pending: list[tuple[Array, Array]] = []
 
     def carry_over(self, moved: Array) -> None:
         """Start an update. `moved` gives each old row's new one, or NOBODY to drop its terms."""
-        rows = moved[self.sets.rows()]
-        self._pending = [(rows[rows != NOBODY], self.sets.members[rows != NOBODY])]
+        self._moved, self._pending = moved, [(moved[:0], moved[:0])]
 
     def read(
         self, recommender: Recommender, keys: Sequence[Key], using: str, items: KeyRows
@@ -55,13 +55,21 @@ class Column:
         self.add({0: self.feature.read_unsaved(recommender, obj, tags)}, KeyRows([0]))
 
     def add(self, terms: Terms, items: KeyRows) -> None:
-        rows = np.fromiter(map(items.row_of.__getitem__, terms), np.int32)
+        rows = np.fromiter(map(items.rows_by_key(terms).__getitem__, terms), np.int32)
         rows = rows.repeat(np.fromiter(map(len, terms.values()), np.intp))
         self._pending.append((rows, self.vocabulary.numbers(chain.from_iterable(terms.values()))))
 
     def finish(self, item_count: int) -> None:
         rows, terms = map(np.concatenate, zip(*self._pending, strict=True))
-        self.sets, self._pending = Sets.from_pairs(rows, terms, item_count), []
+        sets, stayed = (
+            Sets.from_pairs(rows, terms, item_count),
+            np.flatnonzero(self._moved != NOBODY),
+        )
+        if len(stayed):
+            sources = self.sets.row_count + np.arange(item_count)
+            sources[self._moved[stayed]] = stayed
+            sets = Sets.stacked([self.sets, sets]).take(sources)
+        self.sets, self._moved, self._pending = sets, np.empty(0, np.int32), []
 
     def terms(self) -> Sets:
         return self.sets

@@ -1,6 +1,7 @@
 """Numbers for keys and terms: dense ones for the engine, and hashes that are the same anywhere."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from itertools import islice, repeat
@@ -10,6 +11,9 @@ import numpy as np
 
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array
+
+# So few are searched for, which saves making a dictionary of all keys.
+_FEW_KEYS = 100
 
 
 def scramble(codes: Array) -> Array:
@@ -64,15 +68,22 @@ class KeyRows:
         return {"keys": self.keys, "codes": self.codes}
 
     @cached_property
-    def row_of(self) -> dict[Any, int]:
+    def _all_rows(self) -> dict[Any, int]:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
+
+    def rows_by_key(self, keys: Collection[Any]) -> dict[Any, int]:
+        """Holds at least those of `keys` that have a row."""
+        if len(keys) > _FEW_KEYS:
+            return self._all_rows
+        places = ((key, bisect_left(self.keys, key)) for key in keys)
+        return {key: at for key, at in places if self.keys[at : at + 1] == [key]}
 
     def rows(self, keys: Sequence[Any]) -> Array:
         """Each key's row, or NOBODY."""
         # Mostly they are these very keys, or all but the newest.
         if keys is self.keys or keys == self.keys[: len(keys)]:
             return np.arange(len(keys), dtype=np.int32)
-        return np.fromiter(map(self.row_of.get, keys, repeat(NOBODY)), np.int32)
+        return np.fromiter(map(self.rows_by_key(keys).get, keys, repeat(NOBODY)), np.int32)
 
 
 def relocate(values: Array, moved: Array, count: int, blank: int) -> Array:

@@ -7,13 +7,13 @@ import numpy as np
 
 from django_jaccard_rec.db.keys import INTEGER, Key, KeyKind
 from django_jaccard_rec.engine.blending import RelatedSpace
+from django_jaccard_rec.engine.entries import find_holders, renumber
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.sets import Array
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, relocate
 from django_jaccard_rec.pipeline.storage.list_store import ListTable
 
 _GONE = -2
-_ENTRIES_AT_ONCE = 200_000
 
 
 class ListedItems:
@@ -47,9 +47,7 @@ class ListedItems:
             np.where(moved == NOBODY, _GONE, moved), np.array([_GONE, NOBODY], np.int32)
         )
         entries = np.full((len(items), self._entries.shape[1]), NOBODY, np.int32)
-        for part in self._parts():
-            stays = moved[part] != NOBODY
-            entries[moved[part][stays]] = renamed[self._entries[part][stays]]
+        renumber(self._entries, moved, renamed, entries)
         self._entries = entries
         self._lowest = relocate(self._lowest, moved, len(items), 0)
         self._keys = items.keys
@@ -67,15 +65,8 @@ class ListedItems:
 
     def _holding(self, changed: Array) -> Array:
         wanted, holding = np.append(changed, [True, False]), np.zeros(len(changed), bool)
-        for part in self._parts():
-            holding[part] = wanted[self._entries[part]].any(axis=1)
+        find_holders(self._entries, wanted, holding)
         return holding
-
-    def _parts(self) -> list[slice]:
-        """Indexing by all the entries at once would take several times their memory."""
-        count, length = self._entries.shape
-        step = _ENTRIES_AT_ONCE // length
-        return [slice(start, start + step) for start in range(0, count, step)]
 
     def record(self, lists: Lists) -> Array:
         """Take on new lists, and return the owners of those that gained or lost an item."""

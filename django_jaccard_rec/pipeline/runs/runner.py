@@ -122,7 +122,7 @@ class Recomputer:
         before_time = run.started - timedelta(days=1) if run.shards > 1 else None
         changes = read_changes(self.recommender, before_time)
         job = Job(self.recommender, run, self._progress, self._threads)
-        files = KeptFiles(self.recommender)
+        files = KeptFiles(self.recommender, job.threads)
         last = previous[0] if previous and not changes.any_item else None
         before = self._take_kept(last, files)
         if before and missing_keys(get_user_model(), before.users):

@@ -8,17 +8,17 @@ import mmap
 import struct
 import zlib
 from array import array
-from collections.abc import Sequence
+from collections.abc import Buffer, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
-from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 from uuid import UUID
 
 import numpy as np
 
 from django_jaccard_rec.engine.sets import Array
+from django_jaccard_rec.engine.threads import side_by_side
 
 _OWN_MODULES = tuple(f"django_jaccard_rec.{name}" for name in ("engine.", "pipeline.", "scoring"))
 _FOOTER = struct.Struct("<QI")  # Where the JSON starts, and the checksum of all before the footer.
@@ -38,12 +38,12 @@ class Encoded:
         self._seen: dict[int, tuple[int, object]] = {}  # Holds each object, so that no id recurs.
         self._encode(root)
 
-    def write(self, file: BinaryIO) -> None:
-        checksum = 0
-        pieces = chain.from_iterable(map(_padded, self._arrays))
-        for piece in chain(pieces, [json.dumps(self._nodes).encode()]):
-            file.write(piece)
-            checksum = zlib.crc32(piece, checksum)
+    def write(self, file: BinaryIO, threads: int) -> None:
+        pieces = [*_padded(flat) for flat in self._arrays]
+        pieces.append(json.dumps(self._nodes).encode())
+        _, checksum = side_by_side(
+            lambda: file.writelines(pieces), lambda: _checksum(pieces), threads
+        )
         file.write(_FOOTER.pack(self.size, checksum))
 
     def _encode(self, value: Any) -> Any:
@@ -115,10 +115,10 @@ def read(file: BinaryIO, known: Sequence[object]) -> Decoded:
     if end < 0:
         raise ValueError("The file is cut short.")
     file.seek(0)
-    checksum = 0
     # Read rather than mapped, so that only the arrays in use take up memory.
-    for start in range(0, end, _BYTES_PER_READ):
-        checksum = zlib.crc32(file.read(min(_BYTES_PER_READ, end - start)), checksum)
+    checksum = _checksum(
+        file.read(min(_BYTES_PER_READ, end - start)) for start in range(0, end, _BYTES_PER_READ)
+    )
     nodes_start, expected = _FOOTER.unpack(file.read())
     if checksum != expected:
         raise ValueError("The file is damaged.")
@@ -171,6 +171,13 @@ def _own_class(module: str, name: str) -> Any:
     if not (isinstance(found, type) and found.__module__.startswith(_OWN_MODULES)):
         raise ValueError(f"{module}.{name} is not one of this app's classes.")
     return found
+
+
+def _checksum(pieces: Iterable[Buffer]) -> int:
+    checksum = 0
+    for piece in pieces:
+        checksum = zlib.crc32(piece, checksum)
+    return checksum
 
 
 def _padded(flat: Array) -> tuple[Any, bytes]:

@@ -37,11 +37,12 @@ _logger = logging.getLogger(__name__)
 class KeptFiles:
     """One recommender's, of which there is one at a time. A `version` says what it must match."""
 
-    def __init__(self, recommender: Recommender) -> None:
+    def __init__(self, recommender: Recommender, threads: int) -> None:
         database = connections[home()].settings_dict
         site = [str(database[name]) for name in ("ENGINE", "NAME", "HOST", "PORT", "OPTIONS")]
         self._prefix = _digest(site, recommender.list_id)
         self._folder, self._shared = cache_folder(), shared_storage()
+        self._threads = threads
         sources = [*sources_of(recommender), Dismissals(recommender.model)]
         self._known = [recommender, *recommender.features, *sources]
 
@@ -68,7 +69,7 @@ class KeptFiles:
             if encoded.size >= FEWEST_BYTES:
                 path = self._folder / self._name(version)
                 with self._replacing(path) as file:
-                    encoded.write(file)
+                    encoded.write(file, self._threads)
                 if self._shared:
                     with path.open("rb") as file:
                         self._shared.save(path.name, File(file))
