@@ -42,7 +42,10 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call."""
     options = _OPTIONS | (numba_internals.STEP_OPTIONS if USES_INTERNALS else {})
-    return cast(Function, numba.njit(**options)(function))
+    compiled = numba.njit(**options)(function)
+    if USES_INTERNALS:
+        numba_internals.compile_once_for_constants(compiled)
+    return cast(Function, compiled)
 
 
 @step

@@ -27,6 +27,12 @@ def cache_without_compiler(compiled: Any) -> None:
     compiled._cache = _Cache(compiled.py_func)  # type: ignore[no-untyped-call]
 
 
+def compile_once_for_constants(compiled: Any) -> None:
+    """Numba would compile a step again for each constant that it is called with."""
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda args, kws: resolve(tuple(map(types.unliteral, args)), kws)
+
+
 def _prefetch(typing_context: Any, array: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0])

@@ -12,7 +12,7 @@ from django_jaccard_rec.engine.sets import Array, Sets
 
 # Scores are rounded to 12 decimals, so that equal sums of different fractions tie.
 PRECISION = 1e12
-# A total that last_seen_by an item as met, and vanishes beside any vote.
+# A total that marks an item as met, and vanishes beside any vote.
 _NO_VOTES = 1e-300
 
 
@@ -137,14 +137,14 @@ def _count_votes(
 
 @step
 def _score_votes(voting: VotingData, user: int, scratch: VoteScratch, count: int) -> float:
-    """Score the things voted for, with -1 outside the user's partitions. Returns the highest."""
+    """Score the things voted for, with -inf outside the user's partitions. Returns the highest."""
     last_seen_by, highest = scratch.last_seen_by, 0.0
     for at in range(count):
         thing = np.int64(scratch.items.rows[at])
         total = scratch.items.totals[thing]
         score = total if total > PRECISION * _NO_VOTES else 0.0
         if len(last_seen_by) > 1 and leader_in(voting.same, thing, last_seen_by, user) == NOBODY:
-            score = -1.0
+            score = -np.inf
         scratch.items.scores[at], scratch.items.totals[thing] = score, 0.0
         highest = score if score > highest else highest
     return highest
@@ -224,13 +224,15 @@ def vote(
         vote_scale = 1 / whole / most_votes if most_votes and whole > 1 else 1.0
         alike_scale = voting.likeness / whole / most_alike if most_alike else 0.0
         fan_scale = voting.prior / whole / most_fans if most_fans else 0.0
+        # Separate loops, so that the two over all candidates can take several at a time.
         for at in range(count):
-            score = items.scores[at] * vote_scale
-            if at < liked:
-                score += alike[items.rows[at]] * alike_scale
-            if fan_scale:
-                score += voting.fans[items.rows[at]] * fan_scale
-            items.scores[at] = _rounded(score) if items.scores[at] >= 0 else 0.0
+            items.scores[at] *= vote_scale
+        for at in range(liked):
+            items.scores[at] += alike[items.rows[at]] * alike_scale
+        for at in range(count if fan_scale else 0):
+            items.scores[at] += voting.fans[items.rows[at]] * fan_scale
+        for at in range(count):
+            items.scores[at] = _rounded(items.scores[at]) if items.scores[at] > 0 else 0.0
 
         for place in range(select_best(items, count, out.rows[line], out.scores[line])):
             thing, score = np.int64(out.rows[line, place]), out.scores[line, place]

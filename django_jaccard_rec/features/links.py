@@ -1,9 +1,9 @@
 """This app's tags as a feature."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from django.db.models import F, Model
+from django.db.models import F, Model, QuerySet
 from django.utils.translation import gettext_lazy, ngettext
 
 from django_jaccard_rec.db.aggregates import by_key, integers_by_key
@@ -40,9 +40,12 @@ class Tags(Feature):
         return not TaggedItem.objects.using(using).of_model(recommender.model).exists()
 
     def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Terms:
-        links = TaggedItem.objects.using(using).of_model(recommender.model)
-        links = links.filter(KeyIn("item_key", keys)).annotate(item_key=F("item_key"))
+        links = self.links(recommender, using).filter(KeyIn("item_key", keys))
         return integers_by_key(links, "item_key", "tag_id")
+
+    def links(self, recommender: Recommender, using: str | None) -> QuerySet[Any]:
+        links = TaggedItem.objects.using(using).of_model(recommender.model)
+        return links.annotate(item_key=F("item_key"))
 
     def read_unsaved(
         self, recommender: Recommender, obj: Model, tags: Iterable[str]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import router
-from django.db.models import Model
+from django.db.models import F, Model, Q
 
-from django_jaccard_rec.db.keys import Key
+from django_jaccard_rec.db.columns import columns_as_text
+from django_jaccard_rec.db.keys import INTEGER, Key, KeyIn, key_kind
 from django_jaccard_rec.engine.ranking import NOBODY
 from django_jaccard_rec.engine.sets import Array, Sets
-from django_jaccard_rec.features import Feature, Words
+from django_jaccard_rec.features import Feature, Tags, Words
 from django_jaccard_rec.features.base import Terms
 from django_jaccard_rec.pipeline.data.numbering import KeyRows, Vocabulary
 from django_jaccard_rec.pipeline.data.text_column import TextColumn
@@ -83,8 +84,40 @@ class Column:
         return Sets.stacked([upper.sets, Sets(self.sets.starts, numbers[self.sets.members])])
 
 
+class TagColumn(Column):
+    """Reads the tags of items with integer keys as two columns of numbers, twice as quickly."""
+
+    feature: Tags
+
+    def read(
+        self, recommender: Recommender, keys: Sequence[Key], using: str, items: KeyRows
+    ) -> None:
+        texts = None
+        if key_kind(recommender.model) is INTEGER:
+            links = self.feature.links(recommender, using).filter(_at_least(keys))
+            texts = columns_as_text(links, [F("item_key"), F("tag_id")])
+        if texts is None:
+            super().read(recommender, keys, using, items)
+            return
+        linked, tags = (np.fromstring(text, np.int64, sep=",") for text in texts)
+        asked = np.array(keys, np.int64)
+        places = asked[:-1].searchsorted(linked)
+        wanted = asked[places] == linked
+        terms = self.vocabulary.numbers(tags[wanted].tolist())
+        self._pending.append((items.rows(keys)[places[wanted]], terms))
+
+
+def _at_least(keys: Sequence[int]) -> Q | KeyIn:
+    """The links of these ascending keys. A range with few gaps is read sooner than a list."""
+    is_dense = keys[-1] - keys[0] < 2 * len(keys)
+    return Q(item_key__range=(keys[0], keys[-1])) if is_dense else KeyIn("item_key", keys)
+
+
 def make_column(feature: Feature) -> Column | TextColumn:
-    return TextColumn(feature) if isinstance(feature, Words) else Column(feature)
+    if isinstance(feature, Words):
+        return TextColumn(feature)
+    # A subclass may read in its own way.
+    return TagColumn(feature) if type(feature) is Tags else Column(feature)
 
 
 def update_columns(columns: Sequence[Column | TextColumn], update: Update) -> None:

@@ -13,8 +13,10 @@ from django_jaccard_rec.engine.sets import Array, Sets, starts_for
 from django_jaccard_rec.engine.streams import Texts, hash_tokens, tokens_of
 from django_jaccard_rec.features.words import Text, Words
 from django_jaccard_rec.pipeline.data.numbering import KeyRows
-from django_jaccard_rec.pipeline.data.texts import Lexicon
 from django_jaccard_rec.recommenders import Recommender
+
+# Lazy, so that a site without `Words` does not load the text libraries.
+lazy from django_jaccard_rec.pipeline.data.texts import Lexicon
 
 
 class TextColumn:

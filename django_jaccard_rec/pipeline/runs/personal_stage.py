@@ -1,17 +1,12 @@
 """Computing and storing similar users and recommendations."""
 
-from itertools import pairwise
-
 import numpy as np
 
-from django_jaccard_rec.db.keys import key_kind
-from django_jaccard_rec.engine.histories import slices
 from django_jaccard_rec.engine.ranking import NOBODY, Lists
 from django_jaccard_rec.engine.related_lists import RelatedLists
 from django_jaccard_rec.engine.sets import Array, Sets
 from django_jaccard_rec.engine.voting import RelatedTable
 from django_jaccard_rec.limits import MAX_BASKET
-from django_jaccard_rec.pipeline.data.catalogue import Catalogue
 from django_jaccard_rec.pipeline.data.spaces import Spaces
 from django_jaccard_rec.pipeline.runs.job import Job
 from django_jaccard_rec.pipeline.runs.state import RunState
@@ -19,13 +14,11 @@ from django_jaccard_rec.pipeline.storage.list_store import Packed
 from django_jaccard_rec.pipeline.storage.statistics import Statistics
 
 
-def _newest_keys(favourites: Sets, users: Array, catalogue: Catalogue) -> list[bytes]:
-    """For each user, the packed keys of the favourites that readers compare with, newest first."""
-    lengths = np.minimum(favourites.starts[users + 1] - favourites.starts[users], MAX_BASKET)
-    starts, rows = slices(favourites.members, favourites.starts[users + 1] - lengths, lengths)
-    keys, pack = catalogue.items.keys, key_kind(catalogue.recommender.model).pack
-    chosen = [keys[row] for row in rows.tolist()]
-    return [pack(chosen[start:end][::-1]) for start, end in pairwise(starts.tolist())]
+def _newest(favourites: Sets, users: Array) -> Array:
+    """A line for each user: the favourites that readers compare with, newest first."""
+    starts, ends = favourites.starts[users, None], favourites.starts[users + 1, None]
+    places = ends - 1 - np.arange(min((ends - starts).max(initial=1), MAX_BASKET))
+    return np.where(places >= starts, favourites.members[places.clip(0)], NOBODY)
 
 
 def store_personal(
@@ -36,7 +29,8 @@ def store_personal(
     neighbours = [users[:0]]
 
     def pack(similar: Lists, recommended: Lists) -> tuple[Lists, Lists, Packed, Packed]:
-        evidence = _newest_keys(spaces.people.favourites, recommended.owners, state.catalogue)
+        newest = _newest(spaces.people.favourites, recommended.owners)
+        evidence = state.recommended.pack_keys(newest)
         packed = state.similar_users.pack(similar), state.recommended.pack(recommended, evidence)
         return similar, recommended, *packed
 

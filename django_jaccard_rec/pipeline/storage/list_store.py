@@ -144,7 +144,7 @@ class ListStore:
             shares = _lines(lists.shares.astype("<u2", copy=False), lengths)
             scores = list(map(bytes.__add__, scores, shares, strict=True))
         noted = compress(evidence, differ.tolist()) if evidence else [b""] * len(texts)
-        keys = self._pack_keys(lists.rows, lengths)
+        keys = self.pack_keys(lists.rows)
         rows = zip(texts, current.tolist(), digests.tolist(), keys, scores, noted, strict=True)
         return Packed(list(map(self.table.address.__add__, rows)), replaced)
 
@@ -158,7 +158,9 @@ class ListStore:
             digests ^= np.fromiter(map(crc32, evidence), np.int64, len(evidence)) << 1
         return digests | 1
 
-    def _pack_keys(self, rows: Array, lengths: list[int]) -> list[bytes]:
+    def pack_keys(self, rows: Array) -> list[bytes]:
+        """The keys of each line of entries, up to its first NOBODY."""
+        lengths = (rows != NOBODY).sum(axis=1).tolist()
         if self._packed_keys is not None:
             return _lines(self._packed_keys[rows], lengths)
         keys = self._entries.keys
