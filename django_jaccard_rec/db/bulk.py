@@ -1,12 +1,14 @@
 """Inserts that skip model instances, for when there are many rows or one query must do."""
 
 from collections.abc import Sequence
+from itertools import batched, groupby
 from typing import Any
 
 from django.db import connections
 from django.db.models import Model
 
 _FEWEST_ROWS_TO_COPY = 100
+_SQLITE_VALUES = 999  # As many as any build takes in one statement.
 
 
 def insert_rows(
@@ -39,8 +41,12 @@ def insert_rows(
             suffix = f"ON DUPLICATE KEY UPDATE {columns[0]} = {columns[0]}"
     with connection.cursor() as cursor:
         if connection.vendor != "postgresql":
-            values = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"{verb} INTO {table} VALUES ({values}) {suffix}", rows)
+            line = f"({', '.join(['%s'] * len(fields))})"
+            # SQLite's driver takes the GIL back after each statement. MySQL's joins rows by itself.
+            size = _SQLITE_VALUES // len(fields) if connection.vendor == "sqlite" else 1
+            for count, batches in groupby(batched(rows, size), len):
+                statement = f"{verb} INTO {table} VALUES {', '.join([line] * count)} {suffix}"
+                cursor.executemany(statement, [[*row for row in batch] for batch in batches])
             return
         types = [field.db_type(connection).partition("(")[0] for field in fields]
         # A binary COPY cannot skip conflicts, or take the naive times that USE_TZ = False gives.
