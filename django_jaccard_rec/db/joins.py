@@ -7,7 +7,7 @@ Compared as they are, they raise an error or read a whole table for each row of 
 from typing import Any
 
 from django.db import connections
-from django.db.models import Exists, F, Field, OuterRef, QuerySet, lookups
+from django.db.models import Exists, F, Field, Func, OuterRef, QuerySet, lookups
 from django.db.models.expressions import Col
 
 type _Column = tuple[str, str | None, str | None]  # Type, character set and collation.
@@ -91,3 +91,12 @@ def joinable(field: Field[Any, Any]) -> Any:
     field.register_lookup(SameKey)
     field.register_lookup(_KeyAmong)
     return field
+
+
+class NotSought(Func):
+    """A column that SQLite tests in each row that it has found, and does not find rows by."""
+
+    template = "%(expressions)s"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **options: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s")

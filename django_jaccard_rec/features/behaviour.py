@@ -6,8 +6,10 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import Count, Exists, Model, OuterRef, Q, QuerySet
+from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy, ngettext
 
+from django_jaccard_rec.db.joins import NotSought
 from django_jaccard_rec.db.keys import Key, KeyIn
 from django_jaccard_rec.features.base import (
     Comparison,
@@ -110,6 +112,10 @@ class Fans(BehaviourFeature):
 
     def interactions(self, recommender: Recommender) -> Interactions:
         return recommender.fans
+
+    def _among(self, rows: QuerySet[Any]) -> Q:
+        # SQLite would look for each of a popular item's fans once for every entry of its list.
+        return Q(In(NotSought("actor_key"), rows.values("actor_key")))
 
     def sentence(self, shared: Shared) -> str:
         if shared.verb:
