@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 
 from django_jaccard_rec.features import Fans, Tags, Visits
+from django_jaccard_rec.features.base import Comparison, Side
 from django_jaccard_rec.features.interactions import OwnFavourites
 from django_jaccard_rec.pipeline.data.people import inactive_users
 from django_jaccard_rec.pipeline.runs.runner import Recomputer
@@ -22,13 +23,13 @@ pytestmark = pytest.mark.skipif(
 WHOLE_MODEL = re.compile(r"\(content_type_id=\?( AND object_\w+>\?)?\)")
 
 
-def scanned(action):
+def scanned(action, pattern=WHOLE_MODEL):
     """The indexes that the action's queries walk from end to end."""
     queries = [sql for sql in statements(action) if sql.startswith(("SELECT", "DELETE"))]
     assert queries
     with connection.cursor() as cursor:
         plans = [cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall() for sql in queries]
-    return [step[-1] for plan in plans for step in plan if WHOLE_MODEL.search(step[-1])]
+    return [step[-1] for plan in plans for step in plan if pattern.search(step[-1])]
 
 
 @pytest.fixture
@@ -61,6 +62,14 @@ def test_reading_one_users_favourites(recommender):
 def test_reading_several_lists(items, recommender):
     keys = [item.pk for item in items]
     assert scanned(lambda: item_lists(recommender, recommender.model, keys)) == []
+
+
+def test_counting_shared_fans_does_not_seek_each_fan_for_each_entry(items, recommender):
+    own, *others = (item.pk for item in items)
+    sides = Side(recommender, Fans(), [own]), Side(recommender, Fans(), others)
+    comparison = Comparison(*sides, {}, True, lambda model, keys: set())
+    assert scanned(lambda: Fans().shared(comparison)) == []
+    assert scanned(lambda: Fans().shared(comparison), re.compile(r"user_id=\?")) == []
 
 
 def test_removing_the_links_of_a_deleted_item(items, recommender):

@@ -104,3 +104,11 @@ def test_behaviour_read_in_ranges_by_two_threads_gives_the_same_lists(monkeypatc
     recompute("testapp.Post", threads=2)
     assert (everything_stored(Post), written()) == (expected, 0)
     assert any(expected[-1].values())
+
+
+@pytest.mark.parametrize("count", [1, 333, 334, 700])
+def test_an_insert_keeps_every_row_and_their_order(count):
+    names = [f"tag-{number}" for number in range(count)]
+    insert_rows(Tag, ["folded", "name", "slug"], [(name,) * 3 for name in names], using="default")
+
+    assert list(Tag.objects.order_by("pk").values_list("name", flat=True)) == names
