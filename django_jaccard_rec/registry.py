@@ -21,7 +21,7 @@ def registered_models() -> list[type[Model]]:
     return list(dict.fromkeys(model for model, _ in recommenders))
 
 
-def find_recommender(model: type[Model], name: str = "") -> Recommender | None:
+def find_recommender(model: type[Model], name: str = "") -> "Recommender | None":
     """The model's own recommender of that name, or that of its nearest registered parent."""
     for base in model.__mro__:
         if found := recommenders.get((base, name)):
@@ -29,13 +29,13 @@ def find_recommender(model: type[Model], name: str = "") -> Recommender | None:
     return None
 
 
-def recommenders_of(model: type[Model]) -> list[Recommender]:
+def recommenders_of(model: type[Model]) -> "list[Recommender]":
     """The one that serves the model under each name, its main one first."""
     names = sorted({name for _, name in recommenders})
     return [found for name in names if (found := find_recommender(model, name))]
 
 
-def recommender_for(model: type[Model] | str, name: str = "") -> Recommender:
+def recommender_for(model: type[Model] | str, name: str = "") -> "Recommender":
     """The recommender that serves a model, or `NotRegistered`.
 
     `model` is a class or a label such as "shop.Product". `name` picks a named list, and so does

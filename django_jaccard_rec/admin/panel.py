@@ -20,7 +20,7 @@ MEDIA = forms.Media(css={"all": ["jaccard_rec/scores.css"]}, js=["jaccard_rec/sc
 
 
 class AdminPanel(Panel):
-    def __init__(self, model_admin: ModelAdmin[Any], request: Any, owner: Model, path: str):
+    def __init__(self, model_admin: "ModelAdmin[Any]", request: Any, owner: Model, path: str):
         access = Access(model_admin.admin_site, request, owner._meta.model)
         super().__init__(access, owner, path, getattr(model_admin, "public_list_length", None))
         self.model_admin = model_admin
@@ -58,7 +58,7 @@ class AdminPanel(Panel):
 
 
 def admin_page(
-    model_admin: ModelAdmin[Any], request: HttpRequest, template: str, **context: Any
+    model_admin: "ModelAdmin[Any]", request: HttpRequest, template: str, **context: Any
 ) -> TemplateResponse:
     """The template extends the change form, whose breadcrumbs end with `original`."""
     request.current_app = model_admin.admin_site.name
@@ -68,7 +68,7 @@ def admin_page(
 
 
 def lists_view(
-    model_admin: ModelAdmin[Any], request: Any, model: type[Model], object_id: str
+    model_admin: "ModelAdmin[Any]", request: Any, model: type[Model], object_id: str
 ) -> HttpResponse:
     if not request.user.has_perm(VIEW_LISTS):
         raise PermissionDenied

@@ -35,7 +35,7 @@ def is_plain(items: Any) -> bool:
         return False
     query = items.query
     return (
-        [getattr(items, name, None) for name in _LOADING_OPTIONS] == usual
+        [getattr(items, name) for name in _LOADING_OPTIONS] == usual
         and type(query) is Query
         and not (query.annotations or query.extra or query.extra_tables or query.distinct)
         and not (query.select_related or query.select_for_update or query.deferred_loading[0])
@@ -108,7 +108,7 @@ def _usual_options(queryset_class: type, model: Any) -> list[Any] | None:
     names = {name for base in own for name, value in vars(base).items() if callable(value)}
     if names & vars(QuerySet).keys() or model._meta.concrete_model._meta.parents:
         return None
-    return [getattr(QuerySet(model), name, None) for name in _LOADING_OPTIONS]
+    return [getattr(QuerySet(model), name) for name in _LOADING_OPTIONS]
 
 
 def _columns(compiler: Any, fields: tuple[Any, ...]) -> tuple[str, Any]:

@@ -86,7 +86,7 @@ def keys_without_item(rows: QuerySet[Any], column: str, items: QuerySet[Any]) ->
     return keys.filter(~Exists(items.filter(SameKey(F("pk"), OuterRef(column))))).distinct()
 
 
-def joinable(field: Field[Any, Any]) -> Any:
+def joinable(field: "Field[Any, Any]") -> Any:
     """Makes `field=F(...)` and `field__in=subquery` safe for any model's key."""
     field.register_lookup(SameKey)
     field.register_lookup(_KeyAmong)

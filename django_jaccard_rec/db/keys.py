@@ -64,7 +64,7 @@ TEXT = KeyKind(
 KINDS = (INTEGER, UNIQUE_ID, TEXT)
 
 
-def _kind_of_field(field: models.Field[Any, Any]) -> KeyKind | None:
+def _kind_of_field(field: "models.Field[Any, Any]") -> KeyKind | None:
     while isinstance(field, models.ForeignKey):
         field = field.target_field
     if isinstance(field, models.IntegerField):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from django_jaccard_rec.recommenders import Recommender
 
 type Terms = Mapping[Key, Sequence[Hashable]]
-Problems = Iterator[tuple[int, str, str]]  # A check's number, message and hint.
+type Problems = Iterator[tuple[int, str, str]]  # A check's number, message and hint.
 
 _NAMED_IN_TEXT = 5
 
@@ -29,7 +29,7 @@ _NAMED_IN_TEXT = 5
 class Side(NamedTuple):
     """Some items, and the feature that they are compared by."""
 
-    recommender: Recommender
+    recommender: "Recommender"
     feature: Feature
     keys: Sequence[Key]
 
@@ -118,7 +118,7 @@ class Feature:
         """Those that take libraries or a query to find, and so are not looked for at start-up."""
         yield from ()
 
-    def paths(self, recommender: Recommender) -> Sequence[str]:
+    def paths(self, recommender: "Recommender") -> Sequence[str]:
         """Every ORM path whose changes can change the terms."""
         return self.lookups
 
@@ -130,11 +130,11 @@ class Feature:
     def boosted_weight(self, scoring: Scoring) -> float:
         return float(self.weight)
 
-    def interactions(self, recommender: Recommender) -> Interactions | None:
+    def interactions(self, recommender: "Recommender") -> "Interactions | None":
         """What people did, if that is what it is made of. Runs then read it in place of terms."""
         return None
 
-    def has_terms(self, recommender: Recommender, key: Key) -> bool:
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
         return bool(self.read(recommender, [key], None))
 
     @property
@@ -142,19 +142,19 @@ class Feature:
         """Features with the same subject share a sentence in reasons."""
         return self.kind
 
-    def table(self, recommender: Recommender) -> type[Model]:
+    def table(self, recommender: "Recommender") -> type[Model]:
         """The model that `read` queries, for routers."""
         return recommender.model
 
-    def is_unused(self, recommender: Recommender, using: str) -> bool:
+    def is_unused(self, recommender: "Recommender", using: str) -> bool:
         """Whether one query shows that no item has a term."""
         return False
 
-    def has_news(self, recommender: Recommender, since: datetime) -> bool:
+    def has_news(self, recommender: "Recommender", since: datetime) -> bool:
         """Whether data has arrived that is not recorded as a change, as page views are not."""
         return False
 
-    def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Terms:
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         """The terms of those of the given items that have any. A term may repeat."""
         items: QuerySet[Any] = recommender.model._base_manager.using(using)
         terms = {}
@@ -167,7 +167,7 @@ class Feature:
         return {key: found for key, found in terms.items() if found}
 
     def read_unsaved(
-        self, recommender: Recommender, obj: Model, tags: Iterable[str]
+        self, recommender: "Recommender", obj: Model, tags: Iterable[str]
     ) -> Sequence[Hashable]:
         """What `read` would give for `obj` if it were saved with these folded tag names."""
         terms = self.terms_of(obj) or ()
@@ -234,7 +234,7 @@ def _stable(value: Any) -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
-def counterparts(source: Recommender, target: Recommender) -> list[Feature | None]:
+def counterparts(source: "Recommender", target: "Recommender") -> list[Feature | None]:
     """For each feature of `source`, the one of `target` that it is compared with, if any.
 
     The first `Words` meets the first `Words`, the second the second, and so on for each kind.

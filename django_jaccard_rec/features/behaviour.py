@@ -36,13 +36,13 @@ _VISITS_COMPARED = 500
 class BehaviourFeature(Feature):
     """Runs read its `interactions`, with their times, and not terms item by item."""
 
-    def interactions(self, recommender: Recommender) -> Interactions:
+    def interactions(self, recommender: "Recommender") -> Interactions:
         raise NotImplementedError
 
     def boosted_weight(self, scoring: Scoring) -> float:
         return self.weight * scoring.fan_boost
 
-    def has_terms(self, recommender: Recommender, key: Key) -> bool:
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
         querysets = self.interactions(recommender).querysets()
         return any(rows.filter(item_key=key).exists() for rows in querysets)
 
@@ -50,11 +50,11 @@ class BehaviourFeature(Feature):
     def subject(self) -> Hashable:
         return self  # Counts of orders and of wish lists do not add up.
 
-    def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Terms:
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         return {}
 
     def read_unsaved(
-        self, recommender: Recommender, obj: Model, tags: Iterable[str]
+        self, recommender: "Recommender", obj: Model, tags: Iterable[str]
     ) -> Sequence[Hashable]:
         return ()
 
@@ -110,7 +110,7 @@ class Fans(BehaviourFeature):
     label = gettext_lazy("Fans")  # type: ignore[assignment]
     reads_favourites = True
 
-    def interactions(self, recommender: Recommender) -> Interactions:
+    def interactions(self, recommender: "Recommender") -> Interactions:
         return recommender.fans
 
     def _among(self, rows: QuerySet[Any]) -> Q:
@@ -139,10 +139,10 @@ class Visits(BehaviourFeature):
     label = gettext_lazy("Visits")  # type: ignore[assignment]
     reads_views = True
 
-    def interactions(self, recommender: Recommender) -> Interactions:
+    def interactions(self, recommender: "Recommender") -> Interactions:
         return RecordedVisits(recommender.model)
 
-    def has_news(self, recommender: Recommender, since: datetime) -> bool:
+    def has_news(self, recommender: "Recommender", since: datetime) -> bool:
         (relation,) = self.interactions(recommender).relations(by_item=False)
         return relation.rows.filter(time__gt=since).exists()
 

@@ -42,18 +42,18 @@ class FieldFeature(Feature):
             if (value := follow(obj, lookup)) is not None:
                 yield None, position, value
 
-    def terms(self, recommender: Recommender, values: Iterable[FieldValue]) -> Terms:
+    def terms(self, recommender: "Recommender", values: Iterable[FieldValue]) -> Terms:
         raise NotImplementedError
 
-    def has_terms(self, recommender: Recommender, key: Key) -> bool:
+    def has_terms(self, recommender: "Recommender", key: Key) -> bool:
         # Judged by the values, since no web process splits text.
         return any(value != "" for _, _, value in self.values(recommender.model, [key], None))
 
-    def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Terms:
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         return self.terms(recommender, self.values(recommender.model, keys, using))
 
     def read_unsaved(
-        self, recommender: Recommender, obj: Model, tags: Iterable[str]
+        self, recommender: "Recommender", obj: Model, tags: Iterable[str]
     ) -> Sequence[Hashable]:
         return self.terms(recommender, self.unsaved_values(obj)).get(None, ())
 

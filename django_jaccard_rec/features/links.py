@@ -33,22 +33,22 @@ class Tags(Feature):
     def boosted_weight(self, scoring: Scoring) -> float:
         return self.weight * scoring.tag_boost
 
-    def table(self, recommender: Recommender) -> type[Model]:
+    def table(self, recommender: "Recommender") -> type[Model]:
         return TaggedItem
 
-    def is_unused(self, recommender: Recommender, using: str) -> bool:
+    def is_unused(self, recommender: "Recommender", using: str) -> bool:
         return not TaggedItem.objects.using(using).of_model(recommender.model).exists()
 
-    def read(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> Terms:
+    def read(self, recommender: "Recommender", keys: Sequence[Key], using: str | None) -> Terms:
         links = self.links(recommender, using).filter(KeyIn("item_key", keys))
         return integers_by_key(links, "item_key", "tag_id")
 
-    def links(self, recommender: Recommender, using: str | None) -> QuerySet[Any]:
+    def links(self, recommender: "Recommender", using: str | None) -> QuerySet[Any]:
         links = TaggedItem.objects.using(using).of_model(recommender.model)
         return links.annotate(item_key=F("item_key"))
 
     def read_unsaved(
-        self, recommender: Recommender, obj: Model, tags: Iterable[str]
+        self, recommender: "Recommender", obj: Model, tags: Iterable[str]
     ) -> Sequence[Hashable]:
         ids = dict(Tag.objects.filter(KeyIn("folded", tags)).values_list("folded", "pk"))
         return [ids.get(name, name) for name in tags]

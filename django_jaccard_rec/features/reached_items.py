@@ -22,7 +22,7 @@ def steps_to_items(model: type[Model], path: str) -> dict[str, type[Model]]:
     }
 
 
-def serving(model: Any) -> list[Recommender]:
+def serving(model: Any) -> "list[Recommender]":
     """The recommenders of a model, of its parents and of its children."""
     table = model._meta.concrete_model
     tables: dict[Recommender, Any] = {

@@ -53,11 +53,11 @@ class Together(BehaviourFeature):
         super().__init__(weight=weight)
         self.lookups, self.time, self.where, self.verb = paths, time, where, verb
 
-    def interactions(self, recommender: Recommender) -> Interactions:
+    def interactions(self, recommender: "Recommender") -> Interactions:
         routes = zip(self.lookups, self._each(self.time), self._each(self.where), strict=True)
         return SiteRelation(recommender.model, tuple(routes), verb=self.verb)
 
-    def paths(self, recommender: Recommender) -> Sequence[str]:
+    def paths(self, recommender: "Recommender") -> Sequence[str]:
         conditions = (path for where in self._each(self.where) if where for path in _named(where))
         fields = (fields_along(recommender.model, path) for path in conditions)
         filtered = [LOOKUP_SEP.join(field.name for field in path) for path in fields]

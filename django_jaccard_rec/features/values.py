@@ -37,7 +37,7 @@ class Values(FieldFeature):
         super().__init__(*lookups, weight=weight)
         self.named = named
 
-    def terms(self, recommender: Recommender, values: Iterable[FieldValue]) -> Terms:
+    def terms(self, recommender: "Recommender", values: Iterable[FieldValue]) -> Terms:
         return by_key((key, term) for key, term, _ in _members(values))
 
     def shared(self, comparison: Comparison) -> dict[Key, Shared]:

@@ -66,7 +66,7 @@ class Words(FieldFeature):
     def _language_paths(self) -> list[str]:
         return [self.language.name] if isinstance(self.language, F) else []  # type: ignore[attr-defined]
 
-    def paths(self, recommender: Recommender) -> Sequence[str]:
+    def paths(self, recommender: "Recommender") -> Sequence[str]:
         return [*self.lookups, *self._language_paths]
 
     def fingerprint(self) -> str:
@@ -98,7 +98,9 @@ class Words(FieldFeature):
             hint = 'Use a code such as "en" or "ru", or None for no stemming and no stop words.'
             yield 6, f"The language of {self!r} is not known.", hint
 
-    def texts(self, recommender: Recommender, keys: Sequence[Key], using: str | None) -> list[Text]:
+    def texts(
+        self, recommender: "Recommender", keys: Sequence[Key], using: str | None
+    ) -> list[Text]:
         """The given items' texts. Those of one item are adjacent, and always in the same order."""
         items: QuerySet[Any] = recommender.model._base_manager.using(using)
         items = items.filter(KeyIn("pk", keys)).order_by()
@@ -109,7 +111,7 @@ class Words(FieldFeature):
             texts += self._texts(position, items.values_list("pk", lookup, *self._language_paths))
         return sorted(texts)
 
-    def unsaved_texts(self, recommender: Recommender, obj: Model) -> list[Text]:
+    def unsaved_texts(self, recommender: "Recommender", obj: Model) -> list[Text]:
         """What `texts` would give if `obj` were saved, under the key `None`."""
         language = [follow(obj, path) for path in self._language_paths]
         values = self.unsaved_values(obj)

@@ -42,14 +42,14 @@ def implied_partitions(items: QuerySet[Any]) -> ImpliedPartitions | None:
     return implied if isinstance(implied, ImpliedPartitions) else None
 
 
-def partition_columns(recommender: Recommender, public: QuerySet[Any]) -> dict[str, Any]:
+def partition_columns(recommender: "Recommender", public: QuerySet[Any]) -> dict[str, Any]:
     """The expressions that make an item's partition. Two models match those of the same name."""
     declared = {str(place): F(path) for place, path in enumerate(recommender.partition_by)}
     implied = implied_partitions(public)
     return {**declared, **implied.columns} if implied else declared
 
 
-def group_column(recommender: Recommender) -> Any:
+def group_column(recommender: "Recommender") -> Any:
     """The expression that is equal for items that are one thing. NULL or "" equals nothing."""
     if not recommender.same_as:
         return None

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 type Narrowing = QuerySet[Any] | Manager[Any] | None
 
 
-def visible(recommender: Recommender, user: Any, queryset: Narrowing = None) -> QuerySet[Any]:
+def visible(recommender: "Recommender", user: Any, queryset: Narrowing = None) -> QuerySet[Any]:
     """The items that `user` (`None`: an anonymous reader) may see, each once.
 
     `queryset` narrows them, and decides how they are loaded.
@@ -33,14 +33,16 @@ def visible(recommender: Recommender, user: Any, queryset: Narrowing = None) -> 
     return narrowed(recommender, shown_to(recommender, public_items(recommender), user), queryset)
 
 
-def shown_to(recommender: Recommender, public: QuerySet[Any], user: Any) -> QuerySet[Any]:
+def shown_to(recommender: "Recommender", public: QuerySet[Any], user: Any) -> QuerySet[Any]:
     items = recommender.visible_to(public, as_reader(user))
     if items is public:
         return items
     return _settled(items, recommender.model, f"{type(recommender).__name__}.visible_to()")
 
 
-def narrowed(recommender: Recommender, items: QuerySet[Any], queryset: Narrowing) -> QuerySet[Any]:
+def narrowed(
+    recommender: "Recommender", items: QuerySet[Any], queryset: Narrowing
+) -> QuerySet[Any]:
     if queryset is not None:
         asked = _checked(queryset, recommender.model, "queryset=", TypeError)
         if asked.model is items.model and is_plain(items) and not is_distinct(asked):
@@ -51,7 +53,7 @@ def narrowed(recommender: Recommender, items: QuerySet[Any], queryset: Narrowing
     return items.distinct() if repeats_rows(items) else items
 
 
-def public_items(recommender: Recommender) -> QuerySet[Any]:
+def public_items(recommender: "Recommender") -> QuerySet[Any]:
     origin = f"{type(recommender).__name__}.get_queryset()"
     return _settled(recommender.get_queryset(), recommender.model, origin)
 

@@ -66,7 +66,7 @@ def record_unseen_writes() -> None:
         record_any_change()
 
 
-def record_changes(changed: Mapping[Recommender, Collection[Key]]) -> None:
+def record_changes(changed: "Mapping[Recommender, Collection[Key]]") -> None:
     """Note each recommender's changed keys, among which may be `ANY_ITEM`."""
     texts = {each: _texts(each.model, keys) for each, keys in changed.items() if keys}
     if not texts:
@@ -102,11 +102,11 @@ def _texts(model: type[Model], keys: Collection[Key]) -> list[str]:
     return sorted(texts) if max(map(len, texts)) <= MAX_KEY_LENGTH else [ANY_ITEM]
 
 
-def waiting(recommender: Recommender) -> QuerySet[Change]:
+def waiting(recommender: "Recommender") -> QuerySet[Change]:
     return all_rows(Change).filter(model=type_id(recommender.model), name=recommender.name)
 
 
-def read_changes(recommender: Recommender, before: datetime | None = None) -> Changes:
+def read_changes(recommender: "Recommender", before: datetime | None = None) -> Changes:
     """What waits now, or has since `before`. Call it before reading the data."""
     rows = waiting(recommender).filter(**{"created__lt": before} if before else {})
     texts = dict(rows.values_list("pk", "key"))
@@ -127,7 +127,7 @@ def clear_changes(ids: Collection[int], using: str) -> None:
             delete_unlocked(Change, [{"id": chunk}], using)
 
 
-def recommenders_sharing(model: type[Model]) -> list[Recommender]:
+def recommenders_sharing(model: type[Model]) -> "list[Recommender]":
     """Those of the model, its parents, its children and its proxies."""
     return [each for each in recommenders.values() if share_rows(model, each.model)]
 

@@ -19,7 +19,7 @@ from django_jaccard_rec.db.transactions import locked, prepare_to_write
 from django_jaccard_rec.recommenders import Recommender
 from django_jaccard_rec.recommenders.visibility import public_items
 
-Fields = frozenset[Any]
+type Fields = frozenset[Any]
 
 # Values of other types count as altered, since their == may mean anything.
 _PLAIN = (NoneType, str, bytes, int, float, Decimal, date, time, timedelta, UUID, list, dict)

@@ -41,7 +41,7 @@ def refresh_on_commit(label: str, using: str) -> None:
         transaction.on_commit(lambda: _enqueue(label, refresh_delay()), using=using, robust=True)
 
 
-def enqueue_refresh(recommender: Recommender, delay: int) -> None:
+def enqueue_refresh(recommender: "Recommender", delay: int) -> None:
     """Have a task start once `delay` seconds are over, unless one with that delay is due."""
     _enqueue(recommender.label, delay)
 

@@ -24,9 +24,9 @@ _ABOUT_PUBLISHING = re.compile(
 )
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{10}$")
 
-Row = dict[str, str]
-FavouriteRow = tuple[str, int, datetime | None]
-VisitRow = tuple[str, int, datetime]
+type Row = dict[str, str]
+type FavouriteRow = tuple[str, int, datetime | None]
+type VisitRow = tuple[str, int, datetime]
 
 
 class DatasetError(Exception):

@@ -48,11 +48,11 @@ def test_each_item_gets_its_own_tags_and_none_of_a_hidden_neighbour(declare, key
 
 
 @pytest.mark.parametrize("as_key", [int, str, lambda number: UUID(int=number + 300)])
-@pytest.mark.parametrize("count", [0, 1, 100, 101])
+@pytest.mark.parametrize("count", [0, 1, 99, 100])
 def test_rows_are_found_alike_for_few_keys_and_many(as_key, count):
     rng = random.Random(count)
     keys = sorted(map(as_key, range(-200, 200, 2)))
-    asked = [as_key(rng.randint(-300, 300)) for _ in range(count)]
+    asked = [as_key(rng.randint(-300, 300)) for _ in range(count)] + [None]
 
     expected = [keys.index(key) if key in keys else NOBODY for key in asked]
     assert KeyRows(keys).rows(asked).tolist() == expected

@@ -176,5 +176,11 @@ def test_links_must_lead_to_items(path):
         evaluate("--links", path)
 
 
+def test_a_few_links_beside_unlinked_items_are_too_little_data():
+    first, second, _ = PostFactory.create_batch(3)
+    first.citations.create(target=second)
+    assert "too little data" in evaluate("--links=citations__target")
+
+
 def test_no_links_are_too_little_data():
     assert "too little data" in evaluate("--pins", "--tune")

@@ -109,8 +109,9 @@ class TagColumn(Column):
 
 def _at_least(keys: Sequence[int]) -> Q | KeyIn:
     """The links of these ascending keys. A range with few gaps is read sooner than a list."""
-    is_dense = keys[-1] - keys[0] < 2 * len(keys)
-    return Q(item_key__range=(keys[0], keys[-1])) if is_dense else KeyIn("item_key", keys)
+    first, last = int(keys[0]), int(keys[-1])
+    is_dense = last - first < 2 * len(keys)
+    return Q(item_key__range=(first, last)) if is_dense else KeyIn("item_key", keys)
 
 
 def make_column(feature: Feature) -> Column | TextColumn:
@@ -130,7 +131,7 @@ def update_columns(columns: Sequence[Column | TextColumn], update: Update) -> No
             recommender, using
         ):
             sources[column] = using
-    for batch in batched(update.unread, ITEMS_PER_QUERY):
+    for batch in map(list, batched(update.unread, ITEMS_PER_QUERY)):
         for column, using in sources.items():
             column.read(recommender, batch, using, update.items)
         update.advance(len(batch))

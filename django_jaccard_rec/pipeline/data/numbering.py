@@ -72,10 +72,10 @@ class KeyRows:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
     def rows_by_key(self, keys: Collection[Any]) -> dict[Any, int]:
-        """Holds at least those of `keys` that have a row."""
+        """Holds at least those of `keys` that have a row. An outer join may put `None` in them."""
         if len(keys) > _FEW_KEYS:
             return self._all_rows
-        places = ((key, bisect_left(self.keys, key)) for key in keys)
+        places = ((key, bisect_left(self.keys, key)) for key in keys if key is not None)
         return {key: at for key, at in places if self.keys[at : at + 1] == [key]}
 
     def rows(self, keys: Sequence[Any]) -> Array:
