@@ -26,19 +26,6 @@ def side_by_side[Result, Other](
         return first(), other.result()
 
 
-def one_ahead[Other, Result](
-    work: Callable[[Other], Result], parts: Sequence[Other]
-) -> Iterator[Result]:
-    """Yield `work(part)` for one or more parts, each done while the last result is in use."""
-    result = work(parts[0])
-    with ThreadPoolExecutor(1) as pool:
-        for part in parts[1:]:
-            following = pool.submit(work, part)
-            yield result
-            result = following.result()
-    yield result
-
-
 def in_batches[Scratch, Result](
     work: Callable[[Array, Scratch], Result],
     new_scratch: Callable[[], Scratch],

@@ -85,3 +85,9 @@ def visible_text(text: str) -> str:
         if sign in text:
             text = pattern.sub(replacement, text)
     return text
+
+
+def visible_bytes(texts: tuple[bytes, ...]) -> tuple[bytes, ...]:
+    """The same for texts in UTF-8, as a second interpreter gets them. Lone surrogates become ?."""
+    decoded = (text.decode(errors="surrogatepass") for text in texts)
+    return tuple(visible_text(text).encode(errors="replace") for text in decoded)

@@ -12,6 +12,8 @@ from django_jaccard_rec.text.folding import normalise
 GAP = ""  # In place of a word: no phrase continues past here.
 LONGEST_WORD = 64  # Anything longer is a hash or encoded data.
 
+# Emphasis and the brackets of a link sit inside phrases. Other signs end them.
+_IN_PHRASE = "*_`[]"
 _UNSPACED = r"\p{Han}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _OWN_RULES = rf"{_UNSPACED}\p{{Hiragana}}\p{{Katakana}}ー\p{{Hangul}}"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}\u200c\u200d]--[{_OWN_RULES}]]"
@@ -32,8 +34,7 @@ _TOKEN = regex.compile(
     r"|\p{Hangul}++)"
     r"|(?P<katakana>\p{Katakana}[\p{Katakana}ー]++)"
     r"|(?P<hiragana>\p{Hiragana}++)"
-    # Emphasis and the brackets of a link sit inside phrases. Other signs end them.
-    r"|(?P<sign>[^*_`\[\]\s])",
+    rf"|(?P<sign>[^{re.escape(_IN_PHRASE)}\s])",
     regex.V1,
 )
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,32});", re.ASCII)
@@ -45,6 +46,11 @@ _ELISION = re.compile(
 )
 _VERSION = re.compile(r"(v?\d+\.\d+)\.\d+")  # Release 3.12.1 is also about 3.12.
 _SIGNS = ".,;:!?()\"'"
+# Many others are one such word in brackets, quotes or emphasis.
+_WRAPPED = re.compile(
+    rf"""([("'{re.escape(_IN_PHRASE)}]*+)(?!(?i:www\.|mailto:))([a-zA-Z0-9]++)"""
+    rf"([{re.escape(_SIGNS + _IN_PHRASE)}]*+)"
+)
 
 
 def spellings_in(chunk: str, language: str | None) -> list[str]:
@@ -53,6 +59,9 @@ def spellings_in(chunk: str, language: str | None) -> list[str]:
     word = chunk.rstrip(_SIGNS)
     if word.isascii() and word.isalnum():
         return [word] if word == chunk else [word, GAP]
+    if wrapped := _WRAPPED.fullmatch(chunk):
+        before, word, after = (part.strip(_IN_PHRASE) for part in wrapped.groups())
+        return [GAP] * bool(before) + [word] + [GAP] * bool(after)
     if "&" in chunk:
         chunk = _ENTITY.sub(lambda entity: html.unescape(entity[0]), chunk)
     if language == "ca":

@@ -1,6 +1,10 @@
+import random
+import re
+
 import pytest
 from django.conf.global_settings import LANGUAGES
 
+from django_jaccard_rec.text import spellings as splitting
 from django_jaccard_rec.text.languages import language_code
 from tests.text.helpers import counted, stems
 
@@ -214,3 +218,12 @@ def test_a_sites_own_stop_words_are_added_in_every_inflection():
     text = "The ACME bakeries' recipes by email, mail or 食谱"
     assert counted(text, stop_words=ignored) == "mail"
     assert counted("the recipe recipes", None, stop_words={"Recipe"}) == "the recipes"
+
+
+def test_the_short_cut_for_a_wrapped_word_changes_nothing(monkeypatch):
+    rng, pieces = random.Random(0), [*"(\"'*_`[].,;:!?)", "a", "1", "js", "com", "www", "mailto"]
+    chunks = ["".join(rng.choices(pieces, k=rng.randint(1, 6))) for _ in range(5000)]
+    quickly = [splitting.spellings_in(chunk, "en") for chunk in chunks]
+    assert sum(map(bool, map(splitting._WRAPPED.fullmatch, chunks))) > 500
+    monkeypatch.setattr(splitting, "_WRAPPED", re.compile("(?!)"))
+    assert [splitting.spellings_in(chunk, "en") for chunk in chunks] == quickly

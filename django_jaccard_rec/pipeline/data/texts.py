@@ -10,12 +10,12 @@ from zlib import crc32
 import numpy as np
 
 from django_jaccard_rec.engine.sets import Array, Sets, starts_for
-from django_jaccard_rec.engine.threads import one_ahead
 from django_jaccard_rec.engine.tokens import ChunkTable, expand
 from django_jaccard_rec.features.words import Text, Words
+from django_jaccard_rec.pipeline.data.look_ahead import one_ahead
 from django_jaccard_rec.pipeline.data.numbering import codes_of
 from django_jaccard_rec.text.languages import language_code
-from django_jaccard_rec.text.markup import visible_text
+from django_jaccard_rec.text.markup import visible_bytes
 from django_jaccard_rec.text.spellings import GAP, LONGEST_WORD, spellings_in
 from django_jaccard_rec.text.stems import Stems
 
@@ -76,9 +76,8 @@ class _ChunkCache:
         return Sets(np.asarray(self.starts), np.asarray(self.words))
 
 
-def _visible(texts: Sequence[Text]) -> list[bytes]:
-    # A lone surrogate becomes a question mark.
-    return [visible_text(text[3]).encode(errors="replace") for text in texts]
+def _encoded(texts: Sequence[Text]) -> tuple[bytes, ...]:
+    return tuple(text[3].encode(errors="surrogatepass") for text in texts)
 
 
 class Lexicon:
@@ -108,8 +107,8 @@ class Lexicon:
         ends = np.fromiter(map(len, map(itemgetter(3), texts)), np.int64).cumsum()
         cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
         parts = [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
-        # The next part's markup is removed while a kernel cuts this one.
-        pieces, visible = [], one_ahead(_visible, parts)
+        # The next part's markup is removed while this one is cut.
+        pieces, visible = [], one_ahead(visible_bytes, map(_encoded, parts))
         for part in parts:
             try:
                 pieces.append(self._split(part, next(visible)))
@@ -118,12 +117,12 @@ class Lexicon:
                 fresh = Lexicon(self.feature)
                 for text in part:
                     with self.feature.naming_item(text[0]):
-                        fresh._split([text], _visible([text]))
+                        fresh._split([text], visible_bytes(_encoded([text])))
                 raise
         starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
         return Streams(starts, np.concatenate([piece.members for piece in pieces]))
 
-    def _split(self, texts: Sequence[Text], encoded: list[bytes]) -> Sets:
+    def _split(self, texts: Sequence[Text], encoded: Sequence[bytes]) -> Sets:
         languages = list(map(itemgetter(2), texts))
         label_of = {language: self._label(language) for language in dict.fromkeys(languages)}
         cache = self._cache or _ChunkCache()
