@@ -8,6 +8,7 @@ from django.db import connections
 from django.db.models import Model
 
 _FEWEST_ROWS_TO_COPY = 100
+_FEWEST_ROWS_TO_JOIN = 1000  # Joining can take a second query, which a request is spared.
 _SQLITE_VALUES = 999  # As many as any build takes in one statement.
 
 
@@ -43,7 +44,8 @@ def insert_rows(
         if connection.vendor != "postgresql":
             line = f"({', '.join(['%s'] * len(fields))})"
             # SQLite's driver takes the GIL back after each statement. MySQL's joins rows by itself.
-            size = _SQLITE_VALUES // len(fields) if connection.vendor == "sqlite" else 1
+            joins = connection.vendor == "sqlite" and len(rows) > _FEWEST_ROWS_TO_JOIN
+            size = _SQLITE_VALUES // len(fields) if joins else 1
             for count, batches in groupby(batched(rows, size), len):
                 statement = f"{verb} INTO {table} VALUES {', '.join([line] * count)} {suffix}"
                 cursor.executemany(statement, [[*row for row in batch] for batch in batches])

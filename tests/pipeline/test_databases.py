@@ -106,7 +106,7 @@ def test_behaviour_read_in_ranges_by_two_threads_gives_the_same_lists(monkeypatc
     assert any(expected[-1].values())
 
 
-@pytest.mark.parametrize("count", [1, 333, 334, 700])
+@pytest.mark.parametrize("count", [1, 1000, 1332, 1333])
 def test_an_insert_keeps_every_row_and_their_order(count):
     names = [f"tag-{number}" for number in range(count)]
     insert_rows(Tag, ["folded", "name", "slug"], [(name,) * 3 for name in names], using="default")

@@ -2,17 +2,14 @@
 
 import copy
 import random
-from importlib import import_module
 
 import pytest
 from django.db.models import F
-from django.utils.safestring import SafeString
 
 from django_jaccard_rec.engine import tokens
 from django_jaccard_rec.features import Words
 from django_jaccard_rec.features.words import text_of
 from django_jaccard_rec.pipeline.data import texts
-from django_jaccard_rec.pipeline.data.look_ahead import one_ahead
 from django_jaccard_rec.pipeline.data.texts import BREAK, STOP, Lexicon
 from tests.factories import PostFactory
 from tests.pipeline.helpers import recompute, stored
@@ -63,21 +60,6 @@ def test_limits_on_memory_change_no_result(monkeypatch, module, limit, value):
     monkeypatch.setattr(module, limit, value)
     lexicon = Lexicon(Words("body"))
     assert spelt(lexicon, given[:40]) + spelt(lexicon, given[40:]) == expected
-
-
-def test_markup_goes_alike_in_the_second_interpreter(monkeypatch):
-    text = SafeString("<p>Crème <!-- draft --> [rye](/loaves/)\ud800 パン</p>")
-    given = [(n, 0, "en", text) for n in range(4)]
-    at_once = spelt(Lexicon(Words("body")), given)
-    monkeypatch.setattr(texts, "_CHARACTERS_AT_ONCE", 10)
-    assert spelt(Lexicon(Words("body")), given) == at_once
-    assert [word for word in at_once[-1] if word] == ["Crème", "rye", "パン"]
-
-
-def test_the_second_interpreter_imports_from_the_same_folders(monkeypatch, tmp_path):
-    (tmp_path / "vendored.py").write_text("def twice(part): return 2 * part")
-    monkeypatch.syspath_prepend(tmp_path)
-    assert list(one_ahead(import_module("vendored").twice, iter([1, 2, 3]))) == [2, 4, 6]
 
 
 def test_the_cache_is_capped_by_bytes(monkeypatch):

@@ -1,28 +1,36 @@
-"""Python work beside Python work, which a thread could not do while the GIL is held."""
+"""Python work beside Python work, which a thread alone cannot do while the GIL is held."""
 
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import InterpreterPoolExecutor
+import threading
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Executor, InterpreterPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
 
 def one_ahead[Part, Result](
     work: Callable[[Part], Result], parts: Iterator[Part]
-) -> Iterator[Result]:
+) -> Generator[Result]:
     """Yield `work(part)` for one or more parts, each done while the last result is in use.
 
-    All but the first are done in a second interpreter, to which they are copied. So the module
-    of `work` may import only the standard library.
+    Parts may be copied to a second interpreter, so the module of `work` may import only the
+    standard library. Close the generator, which ends that interpreter.
     """
     result = work(next(parts))
-    path = tuple(map(str, sys.path))
-    with InterpreterPoolExecutor(1, initializer=_import_from, initargs=(path,)) as pool:
+    with _new_pool() as pool:
         for part in parts:
             # A partial goes by name. A bare function may go as its code, without its globals.
             following = pool.submit(partial(work), part)
             yield result
             result = following.result()
     yield result
+
+
+def _new_pool() -> Executor:
+    # Another thread might fork, and a child crashes if it inherits a second interpreter.
+    if threading.enumerate() != [threading.current_thread()]:
+        return ThreadPoolExecutor(1)
+    path = tuple(map(str, sys.path))
+    return InterpreterPoolExecutor(1, initializer=_import_from, initargs=(path,))
 
 
 def _import_from(path: tuple[str, ...]) -> None:

@@ -1,7 +1,8 @@
 """Texts as streams of word numbers, and the tables that say what the numbers stand for."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -108,19 +109,21 @@ class Lexicon:
         cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
         parts = [texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)])]
         # The next part's markup is removed while this one is cut.
-        pieces, visible = [], one_ahead(visible_bytes, map(_encoded, parts))
-        for part in parts:
-            try:
-                pieces.append(self._split(part, next(visible)))
-            except Exception:
-                vars(self).update(self.__getstate__())  # The tables may be half filled.
-                fresh = Lexicon(self.feature)
-                for text in part:
-                    with self.feature.naming_item(text[0]):
-                        fresh._split([text], visible_bytes(_encoded([text])))
-                raise
+        with closing(one_ahead(visible_bytes, map(_encoded, parts))) as visible:
+            pieces = [self._split_or_name_item(part, visible) for part in parts]
         starts = starts_for(np.concatenate([piece.lengths() for piece in pieces]))
         return Streams(starts, np.concatenate([piece.members for piece in pieces]))
+
+    def _split_or_name_item(self, part: Sequence[Text], visible: Iterator[Sequence[bytes]]) -> Sets:
+        try:
+            return self._split(part, next(visible))
+        except Exception:
+            vars(self).update(self.__getstate__())  # The tables may be half filled.
+            fresh = Lexicon(self.feature)
+            for text in part:
+                with self.feature.naming_item(text[0]):
+                    fresh._split([text], visible_bytes(_encoded([text])))
+            raise
 
     def _split(self, texts: Sequence[Text], encoded: Sequence[bytes]) -> Sets:
         languages = list(map(itemgetter(2), texts))
