@@ -6,6 +6,7 @@ None reaches out of code in backticks, where markup is being talked about.
 """
 
 import re
+import unicodedata
 
 _BLOCK_END = "\n\n"
 
@@ -75,6 +76,7 @@ _RULES = [
 
 def visible_text(text: str) -> str:
     """The text without the markup that can hold spaces. A blank line ends each block."""
+    text = unicodedata.normalize("NFC", text)  # To a pattern, a loose accent is no letter.
     if text.startswith(("---", "+++")) and (front_matter := _FRONT_MATTER.match(text)):
         text = text[front_matter.end() :]
     if ("<" in text and _MAY_HIDE.search(text)) or ("{" in text and "endcomment" in text):

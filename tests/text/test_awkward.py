@@ -4,13 +4,14 @@ import random
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from django_jaccard_rec.text.folding import fold
 from tests.text.helpers import counted, split, stems
 
 LANGUAGES = ["en", "fr", "tr", "ko", "ru", "ar", "vi", "ja", "xx", None]
+MARKUP = "<{[]!`\u1fef~.-+"  # Each kind has one of these.
 PIECES = [
     *"<>[]{}()`'\"&#;:.,/\\|!?%=-_*~+@^ \n\r\t\0é́ͅİßﷺ가를漢ーกั\u200c\u200d\ud800\udfff😀",
     *["<span>", "<a ", '<a b="', "<!--", "-->", "<script>", "</script>", "<?", "<%", "```", "&#"],
@@ -50,9 +51,17 @@ def test_random_mixtures_of_markup_and_scripts(seed):
 
 
 @settings(derandomize=True)
-@given(st.text(st.characters(exclude_characters="<>&≮≯", exclude_categories=["Cs"])))
-def test_unicode_form_and_spacing_do_not_matter(text):
-    assert split(f" {unicodedata.normalize('NFD', text).replace(' ', '  ')} ") == split(text)
+@given(st.text(st.characters(exclude_categories=["Cs"])))
+@example("```À\n")
+@example("rye[^é] [café]loaf[/café] x≮y")
+def test_unicode_form_does_not_matter(text):
+    assert split(unicodedata.normalize("NFD", text)) == split(text)
+
+
+@settings(derandomize=True)
+@given(st.text(st.characters(exclude_characters=MARKUP, exclude_categories=["Cs"])))
+def test_spacing_does_not_matter_outside_markup(text):
+    assert split(f" {text.replace(' ', '  ')} ") == split(text)
 
 
 @settings(derandomize=True)
