@@ -32,7 +32,9 @@ def public_tags():
 @pytest.mark.parametrize("keys", [range(1, 9), [-(2**31), -1, 3, 4, 5, 6, 900, 901]])
 def test_each_item_gets_its_own_tags_and_none_of_a_hidden_neighbour(declare, keys):
     recommender = declare(Post, features=[Tags()])
-    posts = [PostFactory(pk=key, published=at != 3) for at, key in enumerate(keys)]
+    for at, key in enumerate(keys):
+        PostFactory(pk=key, published=at != 3)
+    posts = list(Post.objects.order_by("pk"))  # MySQL reports a new negative key as unsigned.
     for at, post in enumerate(posts[:-1]):
         tags_of(post).set([f"own {at}", f"shared {at % 2}"])
 
